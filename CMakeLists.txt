@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.21)
+project(threebody VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Few-body and renormalization-group physics")
+
+option(THREEBODY_EXAMPLES "Build the command, the examples and the figures" OFF)
+option(THREEBODY_TESTS "Build the tests" OFF)
+option(THREEBODY_BENCHMARKS "Build the benchmarks" OFF)
+option(THREEBODY_OPENMP "Use threads, if the compiler has OpenMP" ON)
+option(THREEBODY_MPI "Let the command share work under mpirun, if MPI is found" ON)
+option(THREEBODY_NATIVE "Build this project's own programs for the host CPU" OFF)
+
+include(GNUInstallDirs)
+include(cmake/Parts.cmake)
+include(cmake/Install.cmake)
+
+if(THREEBODY_EXAMPLES OR THREEBODY_TESTS OR THREEBODY_BENCHMARKS)
+  include(cmake/Programs.cmake)
+endif()
+if(THREEBODY_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(THREEBODY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(THREEBODY_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

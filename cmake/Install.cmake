@@ -1,0 +1,12 @@
+include(CMakePackageConfigHelpers)
+
+set(config_dir ${CMAKE_INSTALL_DATADIR}/cmake/threebody)
+install(DIRECTORY include/threebody TYPE INCLUDE)
+foreach(part IN LISTS threebody_parts)
+  install(TARGETS threebody_${part} EXPORT ${part})
+  install(EXPORT ${part} NAMESPACE threebody:: FILE ${part}-targets.cmake DESTINATION ${config_dir})
+endforeach()
+write_basic_package_version_file(threebody-config-version.cmake
+  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(FILES cmake/threebody-config.cmake ${PROJECT_BINARY_DIR}/threebody-config-version.cmake
+  DESTINATION ${config_dir})

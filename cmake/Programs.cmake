@@ -1,0 +1,20 @@
+# Settings for this project's own programs. Users of the headers get none of them.
+
+if(NOT TARGET threebody::io)
+  message(FATAL_ERROR "The examples, tests and benchmarks need xtensor and nlohmann-json")
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_library(threebody_warnings INTERFACE)
+target_compile_options(threebody_warnings INTERFACE -Wall -Wextra -Wpedantic -Wshadow)
+
+# -march changes Eigen's alignment, so all the files of one program must agree on it.
+add_library(threebody_program INTERFACE)
+target_link_libraries(threebody_program INTERFACE threebody::io threebody_warnings)
+target_compile_definitions(threebody_program INTERFACE EIGEN_USE_AVX512_GEMM_KERNELS=0)
+if(THREEBODY_NATIVE)
+  target_compile_options(threebody_program INTERFACE -march=native)
+endif()

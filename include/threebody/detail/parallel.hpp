@@ -1,0 +1,80 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <exception>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace threebody::detail {
+
+enum class Schedule : unsigned char {
+    balanced,  ///< A free thread takes the next task: for tasks of unknown cost.
+    pinned,    ///< A thread keeps its share from call to call, and with it its cached data.
+};
+
+/// Runs task(0), ..., task(count - 1) on OpenMP's threads. The tasks must not depend on the thread
+/// count; then neither does the result. Inside a task everything runs on one thread, Eigen's
+/// products included, whose blocking would otherwise change with that count.
+/// If tasks throw, the exception of the lowest index reaches the caller.
+template <class Task>
+void parallel_for(std::size_t count, Task task,
+                  [[maybe_unused]] Schedule schedule = Schedule::balanced) {
+#ifdef _OPENMP
+    if (omp_get_max_threads() > 1) {
+        std::exception_ptr error;
+        std::atomic<std::size_t> failed = count;
+        const auto attempt = [&](std::size_t index) {
+            if (index > failed.load(std::memory_order_relaxed)) return;
+            try {
+                task(index);
+            } catch (...) {
+#pragma omp critical(threebody_parallel_for)
+                if (index < failed) {
+                    failed = index;
+                    error = std::current_exception();
+                }
+            }
+        };
+#pragma omp parallel if (count > 1)
+        {
+            omp_set_num_threads(1);
+            if (schedule == Schedule::pinned) {  // NOLINT(bugprone-branch-clone): pragmas differ
+#pragma omp for schedule(static) nowait
+                for (std::size_t index = 0; index < count; ++index) attempt(index);
+            } else {
+#pragma omp for schedule(dynamic) nowait
+                for (std::size_t index = 0; index < count; ++index) attempt(index);
+            }
+        }
+        if (error) std::rethrow_exception(error);
+        return;
+    }
+#endif
+    for (std::size_t index = 0; index < count; ++index) task(index);
+}
+
+[[nodiscard]] constexpr std::size_t block_count(std::size_t count, std::size_t block) {
+    return (count + block - 1) / block;
+}
+
+/// Runs task(begin, end) on consecutive blocks of [0, count).
+template <class Task>
+void parallel_blocks(std::size_t count, std::size_t block, Task task,
+                     Schedule schedule = Schedule::balanced) {
+    parallel_for(
+        block_count(count, block),
+        [&](std::size_t index) { task(index * block, std::min(count, (index + 1) * block)); },
+        schedule);
+}
+
+/// Runs a task on one thread, so that its Eigen products have the same bits for any thread count.
+template <class Task>
+void serially(Task task) {
+    parallel_for(1, [&](std::size_t) { task(); });
+}
+
+}  // namespace threebody::detail

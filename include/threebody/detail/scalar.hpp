@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cmath>
+#include <complex>
+#include <limits>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+namespace threebody::detail {
+
+template <class T>
+struct RealOf {
+    using type = T;
+};
+template <class T>
+struct RealOf<std::complex<T>> {
+    using type = T;
+};
+template <class Scalar>
+using real_t = typename RealOf<Scalar>::type;
+
+template <class Scalar>
+inline constexpr bool is_complex = !std::is_same_v<Scalar, real_t<Scalar>>;
+
+/// `Real`, but at least double.
+template <class Real>
+using Wide = std::conditional_t<std::is_same_v<Real, float>, double, Real>;
+
+/// A parameter of this type converts to `T` and takes no part in deducing it.
+template <class T>
+using Plain = std::type_identity_t<T>;
+
+/// Machine epsilon as a constant `double`, for choosing the length of a series.
+template <class Real>
+inline constexpr double epsilon = [] {
+    static_assert(std::numeric_limits<Real>::is_specialized &&
+                      std::numeric_limits<Real>::digits10 <= 280,
+                  "threebody needs a real type with a fixed precision of at most 280 digits");
+    double value = 1;
+    for (int digit = 1; digit < std::numeric_limits<Real>::digits; ++digit) {
+        value /= std::numeric_limits<Real>::radix;
+    }
+    return value;
+}();
+
+/// Slightly more than -ln(epsilon).
+template <class Real>
+inline constexpr double e_folds = 2.31 * (std::numeric_limits<Real>::digits10 + 1);
+
+/// A cheap bound on the modulus: exact for real numbers, within sqrt(2) for complex ones.
+template <class Scalar>
+[[nodiscard]] real_t<Scalar> size_of(const Scalar& value) {
+    using std::abs;
+    if constexpr (is_complex<Scalar>) {
+        return abs(value.real()) + abs(value.imag());
+    } else {
+        return abs(value);
+    }
+}
+
+template <class Scalar>
+[[nodiscard]] bool is_finite(const Scalar& value) {
+    return size_of(value) <= std::numeric_limits<real_t<Scalar>>::max();
+}
+
+/// The parts of a message, joined.
+template <class... Parts>
+[[nodiscard]] std::string text(const Parts&... parts) {
+    std::ostringstream stream;
+    stream.precision(10);
+    (stream << ... << parts);
+    return stream.str();
+}
+
+template <class... Parts>
+[[noreturn, gnu::noinline]] void refuse(const Parts&... parts) {
+    throw std::invalid_argument(text(parts...));
+}
+
+/// Throws std::invalid_argument unless `rule` holds. State rules so that NaN breaks them.
+template <class... Parts>
+void require(bool rule, const Parts&... parts) {
+    if (!rule) [[unlikely]] {
+        refuse(parts...);
+    }
+}
+
+}  // namespace threebody::detail
