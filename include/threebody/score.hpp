@@ -55,7 +55,7 @@ public:
     Score<Real> operator()(const Range& scaled, const std::optional<Real>& displacement = std::nullopt) {
         using std::exp, std::log;
         const std::size_t steps = grid().size();
-        detail::require(std::size(scaled) == steps, "score: ", std::size(scaled), " values do not fit ",
+        detail::require(static_cast<std::size_t>(std::size(scaled)) == steps, "score: ", std::size(scaled), " values do not fit ",
                         steps, " steps");
         values_.resize(steps);
         std::transform(std::begin(scaled), std::end(scaled), values_.begin(),
@@ -72,6 +72,16 @@ public:
         detail::to_log_hyperradii(log_poles_, propagator_.stretch());
         return {lc_loss(log_poles_), displacement ? *displacement : Real(log(root) / 4 - top),
                 coverage(log_poles_, window_), log_poles_.size()};
+    }
+
+    /// The same, with the number of the potential's row in any error.
+    template <class Range>
+    Score<Real> numbered(std::size_t row, const Range& scaled) {
+        try {
+            return (*this)(scaled);
+        } catch (const std::invalid_argument& error) {
+            detail::refuse("row ", row, ": ", error.what());
+        }
     }
 
     [[nodiscard]] const Grid<Real>& grid() const { return propagator_.grid(); }
@@ -127,22 +137,17 @@ private:
 };
 
 /// Scores many scaled potentials, given one after another in a contiguous range, on all threads.
-/// An error names the row, counting from `first_row`.
+/// An error names the row, counting from 1.
 template <class Real, class Range>
 [[nodiscard]] std::vector<Score<Real>> scores(const Grid<Real>& grid, const Range& scaled,
-                                              const ScoreOptions<Real>& options = {},
-                                              std::size_t first_row = 1) {
+                                              const ScoreOptions<Real>& options = {}) {
     const Scorer<Real> prototype(grid, options);
     const std::span values(std::data(scaled), std::size(scaled));
     std::vector<Score<Real>> result(detail::row_count(values.size(), grid.size()));
     detail::for_rows(values.size(), grid.size(), [&](std::size_t begin, std::size_t end) {
         Scorer<Real> scorer = prototype;
         for (std::size_t row = begin; row < end; ++row) {
-            try {
-                result[row] = scorer(values.subspan(row * grid.size(), grid.size()));
-            } catch (const std::invalid_argument& error) {
-                detail::refuse("row ", first_row + row, ": ", error.what());
-            }
+            result[row] = scorer.numbered(row + 1, values.subspan(row * grid.size(), grid.size()));
         }
     });
     return result;

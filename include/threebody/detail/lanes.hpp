@@ -210,6 +210,14 @@ THREEBODY_INLINE V load_some(const T* source, std::size_t count) {
     return load<V>(padded.data());
 }
 
+/// Lane i is source[indices[i]]; the lanes from `count` on repeat the last one.
+template <class V, class T>
+THREEBODY_INLINE V pick_lanes(const T* source, const std::size_t* indices, std::size_t count) {
+    std::array<T, lane_count<V>> picked;
+    for (std::size_t i = 0; i < picked.size(); ++i) picked[i] = source[indices[std::min(i, count - 1)]];
+    return gather<V>(picked.data(), 1);
+}
+
 /// Stores up to `count` lanes.
 template <class V, class T>
 THREEBODY_INLINE void store_some(T* target, std::size_t count, const V& value) {
@@ -228,6 +236,17 @@ THREEBODY_INLINE void transform_lanes(std::size_t count, T* target, Function fun
     for (std::size_t i = 0; i < count; i += lane_count<V>) {
         store_some(target + i, count - i, V(function(load_some<V>(sources + i, count - i)...)));
     }
+}
+
+template <class T>
+[[nodiscard]] T dot(const T* a, const T* b, std::size_t count) {
+    using V = Lanes<T, 4>;
+    V lanes(T(0));
+    std::size_t i = 0;
+    for (; i + lane_count<V> <= count; i += lane_count<V>) lanes = mad(load<V>(a + i), load<V>(b + i), lanes);
+    T sum = total(lanes);
+    for (; i < count; ++i) sum += a[i] * b[i];
+    return sum;
 }
 
 /// Whether no value is NaN or infinite.

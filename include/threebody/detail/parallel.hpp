@@ -57,6 +57,15 @@ void parallel_for(std::size_t count, Task task,
     for (std::size_t index = 0; index < count; ++index) task(index);
 }
 
+/// Only for sizing tasks whose results do not depend on their size.
+[[nodiscard]] inline int thread_count() {
+#ifdef _OPENMP
+    return omp_get_max_threads();
+#else
+    return 1;
+#endif
+}
+
 [[nodiscard]] constexpr std::size_t block_count(std::size_t count, std::size_t block) {
     return (count + block - 1) / block;
 }

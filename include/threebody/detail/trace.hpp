@@ -130,10 +130,10 @@ struct Trace {
         return size_of(q[cell]) * x * x;
     }
 
-    /// Whether the Taylor series reaches this far; the margin covers the rounding of radii.
-    [[nodiscard]] static bool is_thin(const Real& phase_squared) {
-        return phase_squared <= Real(1.08 * max_phase * max_phase);
-    }
+    /// The reach of the Taylor series; the margin covers the rounding of radii.
+    [[nodiscard]] static Real thin_phase_squared() { return Real(1.08 * max_phase * max_phase); }
+
+    [[nodiscard]] static bool is_thin(const Real& phase_squared) { return phase_squared <= thin_phase_squared(); }
 
     /// The state at the offset x of a cell, on the scale of the cell's first node.
     [[nodiscard]] Scaled<Scalar> inside(const Series<Real>& series, std::size_t cell,

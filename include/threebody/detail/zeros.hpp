@@ -90,9 +90,7 @@ private:
                     std::size_t used) {
         using std::abs;
         const auto pick = [&](const Buffer<Real>& values, std::size_t ahead) {
-            std::array<Real, lanes> picked;
-            for (std::size_t i = 0; i < lanes; ++i) picked[i] = values[cells[std::min(i, used - 1)] + ahead];
-            return load<V>(picked.data());
+            return pick_lanes<V>(values.data() + ahead, cells, used);
         };
         const V zero(Real(0));
         const V one(Real(1));

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <boost/crc.hpp>
+#include <nlohmann/json.hpp>
+
+#include <threebody/io/file.hpp>
+#include <threebody/ml/rows.hpp>
+
+namespace threebody::io {
+
+/// CRC-32 as eight hexadecimal digits.
+[[nodiscard]] inline std::string checksum(std::initializer_list<std::string_view> parts) {
+    boost::crc_32_type crc;
+    for (const std::string_view part : parts) crc.process_bytes(part.data(), part.size());
+    const std::string digits = detail::text(std::hex, crc.checksum());
+    return std::string(8 - digits.size(), '0') + digits;
+}
+
+/// Named matrices and named texts, stored as a safetensors file. Its metadata also carry a format
+/// version and a checksum, which covers the header and the data.
+class Tensors {
+public:
+    static constexpr std::size_t max_bytes = std::size_t{1} << 32U;
+    static constexpr std::string_view format_version = "1";
+
+    Tensors() = default;
+
+    /// Throws std::invalid_argument, with `name` in its message, unless the bytes are whole.
+    Tensors(std::string bytes, std::string name) : name_(std::move(name)), data_(std::move(bytes)) {
+        std::uint64_t length = 0;
+        check(data_.size() > sizeof length, "it is not a model or checkpoint file");
+        std::memcpy(&length, data_.data(), sizeof length);
+        check(data_[sizeof length] == '{' && length <= max_header, "it is not a model or checkpoint file");
+        check(length <= data_.size() - sizeof length, "it is damaged: it ends inside its header");
+        const auto shallow = [&](int depth, auto, const auto&) {
+            check(depth < 8, "its header is damaged");
+            return true;
+        };
+        header_ = Json::parse(data_.substr(sizeof length, length), shallow, false);
+        check(header_.is_object(), "its header is damaged");
+        data_.erase(0, sizeof length + length);
+        const std::string version = text("threebody_format");
+        check(version == format_version, "its format version is ", version.substr(0, 20), ", but this release reads version ", format_version);
+        fingerprint_ = text("checksum");
+        header_[metadata].erase("checksum");
+        check(fingerprint_ == checksum({header_.dump(), data_}), "it is damaged or truncated: its checksum does not match");
+    }
+
+    [[nodiscard]] static Tensors read(const Path& path) { return {read_file(path, max_bytes), path.string()}; }
+
+    [[nodiscard]] std::string bytes() const {
+        Json header = header_;
+        header[metadata]["threebody_format"] = format_version;
+        const std::string sum = checksum({header.dump(), data_});
+        header[metadata]["checksum"] = sum;
+        std::string dumped = header.dump();
+        dumped.resize((dumped.size() + 7) / 8 * 8, ' ');
+        const std::uint64_t length = dumped.size();
+        std::string result(sizeof length, '\0');
+        std::memcpy(result.data(), &length, sizeof length);
+        return result.append(dumped).append(data_);
+    }
+
+    /// The checksum of the file that this was read from.
+    [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
+
+    void write(const Path& path) const { write_file(path, bytes()); }
+
+    void set_text(const std::string& key, const std::string& value) { header_[metadata][key] = value; }
+
+    [[nodiscard]] std::string text(const std::string& key) const {
+        const auto texts = header_.find(metadata);
+        check(texts != header_.end() && texts->contains(key) && texts->at(key).is_string(),
+              "it is damaged or not from threebody: its metadata lack \"", key, '"');
+        return texts->at(key);
+    }
+
+    /// Adds a matrix of float or double.
+    template <class Derived>
+    void add(const std::string& key, const Eigen::DenseBase<Derived>& matrix) {
+        using Real = typename Derived::Scalar;
+        const ml::Rows<Real> rows = matrix;
+        const std::size_t begin = data_.size();
+        data_.resize(begin + static_cast<std::size_t>(rows.size()) * sizeof(Real));
+        if (rows.size() > 0) std::memcpy(&data_[begin], rows.data(), data_.size() - begin);
+        header_[key] = {{"dtype", type_name<Real>()}, {"shape", {rows.rows(), rows.cols()}}, {"data_offsets", {begin, data_.size()}}};
+    }
+
+    void add(const std::string& key, double number) { add(key, Eigen::Matrix<double, 1, 1>(number)); }
+
+    [[nodiscard]] bool contains(const std::string& key) const { return header_.contains(key); }
+
+    /// A matrix without NaN. Give `any` for a size that the file may choose.
+    template <class Real>
+    [[nodiscard]] ml::Rows<Real> matrix(const std::string& key, ml::Index rows = any, ml::Index columns = any) const {
+        check(contains(key) && header_[key].is_object() && header_[key].value("dtype", Json()) == type_name<Real>(),
+              "it lacks the tensor \"", key, '"');
+        const auto [height, width] = pair(key, "shape");
+        const auto [begin, end] = pair(key, "data_offsets");
+        check(begin <= end && end <= data_.size() && (end - begin) % sizeof(Real) == 0 && height * width == (end - begin) / sizeof(Real),
+              "the tensor \"", key, "\" does not fit its data");
+        check((rows == any || std::cmp_equal(rows, height)) && (columns == any || std::cmp_equal(columns, width)),
+              "the tensor \"", key, "\" has the wrong shape");
+        ml::Rows<Real> result(height, width);
+        if (end > begin) std::memcpy(result.data(), &data_[begin], end - begin);
+        check(!result.hasNaN(), "the tensor \"", key, "\" holds NaN");
+        return result;
+    }
+
+    [[nodiscard]] double number(const std::string& key) const { return matrix<double>(key, 1, 1)(0, 0); }
+
+    /// Throws std::invalid_argument with the file's name unless `rule` holds.
+    template <class... Parts>
+    void check(bool rule, const Parts&... parts) const {
+        detail::require(rule, name_, ": ", parts...);
+    }
+
+    static constexpr ml::Index any = -1;
+
+private:
+    using Json = nlohmann::json;
+    static constexpr const char* metadata = "__metadata__";
+    static constexpr std::uint64_t max_header = 1U << 22U;
+
+    template <class Real>
+    static const char* type_name() {
+        static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>);
+        return std::is_same_v<Real, float> ? "F32" : "F64";
+    }
+
+    /// Two sizes whose product cannot overflow.
+    [[nodiscard]] std::pair<std::size_t, std::size_t> pair(const std::string& key, const char* field) const {
+        const Json list = header_[key].value(field, Json());
+        const auto is_size = [](const Json& item) { return item.is_number_integer() && item >= 0 && item < max_bytes; };
+        check(list.is_array() && list.size() == 2 && is_size(list[0]) && is_size(list[1]), "the tensor \"", key, "\" is damaged");
+        return {list[0].get<std::size_t>(), list[1].get<std::size_t>()};
+    }
+
+    std::string name_;
+    std::string fingerprint_;
+    Json header_ = Json::object();
+    std::string data_;
+};
+
+}  // namespace threebody::io

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+
+#include <threebody/ml/boosting.hpp>
+#include <threebody/ml/vae.hpp>
+
+namespace threebody::ml {
+
+/// The defaults are those of the paper's displacement networks, Sec. IV.2.1. It gives no number of
+/// epochs.
+struct RegressorOptions {
+    Index features = 1000;  ///< sets the width of the hidden layers, as in the decoder
+    Index channels = 16;
+    double noise = 0.025;  ///< the deviation of the noise that is added to the inputs
+    Schedule schedule{.epochs = 40, .factor = 0.95};
+    AdamOptions adam{.weight_decay = 1e-3};
+    Scaling scaling = Scaling::common;
+};
+
+/// A network with the decoder's architecture that is trained on given targets with the L1 loss.
+struct Regressor {
+    using Options = RegressorOptions;
+
+    Network<> network;
+
+    template <class Take>
+    void predict(const RowsView<>& inputs, Take take) const {
+        run(network, inputs, take);
+    }
+
+    [[nodiscard]] static Regressor train(const RowsView<>& inputs, const RowsView<>& targets,
+                                         const RegressorOptions& options, Random random,
+                                         const Progress& progress = {}) {
+        Network<> network = make_network(Architecture{options.features, inputs.cols(), options.channels}.decoder(targets.cols()));
+        randomise(network, random, network.size());
+        Adam<> adam(network, options.adam);
+        Pass<> pass(network, options.schedule.batch);
+        pass.prepare_training(network);
+        Rows<> target = pass.output();
+        for_batches(inputs.rows(), options.schedule, random, progress, [&](std::span<const Index> rows, double rate) {
+            const Index samples = std::ssize(rows);
+            gather_batch(inputs, rows, pass.input());
+            gather_batch(targets, rows, target);
+            for (float& value : pass.input().leftCols(samples).reshaped()) {
+                value += static_cast<float>(random.normal(0, options.noise));
+            }
+            pass.forward(network);
+            mean_distance(Distance::l1, pass.output(), target, samples, pass.output_gradient());
+            pass.backward(network, samples, Pass<>::Reach::parameters, adam.step(rate));
+        });
+        return {std::move(network)};
+    }
+};
+
+/// The sum of the members' predictions, Eq. (63).
+[[nodiscard]] inline Rows<> predict(const Ensemble<Regressor>& ensemble, const RowsView<>& inputs) {
+    return ensemble.sum(inputs.rows(), std::ssize(ensemble.stages),
+                        [&](const Regressor& member, Index, auto add) { member.predict(inputs, add); });
+}
+
+}  // namespace threebody::ml

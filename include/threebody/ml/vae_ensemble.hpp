@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+
+#include <threebody/ml/boosting.hpp>
+#include <threebody/ml/vae.hpp>
+
+namespace threebody::ml {
+
+using VaeEnsemble = Ensemble<Vae<>>;
+
+/// The latent curves of the rows, Algorithm 5: the members' latent points, one after another.
+[[nodiscard]] inline Rows<> encode(const VaeEnsemble& ensemble, const RowsView<>& rows) {
+    detail::require(!ensemble.stages.empty() && rows.cols() == ensemble.features(),
+                    "encode: the ensemble needs a member, and the rows ", ensemble.features(), " values");
+    const Index latent = ensemble.stages.front().member.latent_size();
+    Rows<> curves(rows.rows(), latent * std::ssize(ensemble.stages));
+    Rows<> residual = rows;
+    ensemble.moments.standardise(residual);
+    float scale = 1;
+    Index column = 0;
+    for (const auto& stage : ensemble.stages) {
+        // A scale of 0 means that the earlier members left nothing.
+        if (stage.scale > 0) residual *= scale / stage.scale;
+        scale = stage.scale;
+        curves.middleCols(column, latent) = stage.member.encode(residual);
+        run(stage.member.decoder, curves.middleCols(column, latent),
+            [&](Index row, const auto& block) { residual.middleRows(row, block.rows()) -= block; });
+        column += latent;
+    }
+    return curves;
+}
+
+/// The sum of the members' decoded contributions, Eq. (59). Curves that are cut short use only the
+/// first members.
+[[nodiscard]] inline Rows<> decode(const VaeEnsemble& ensemble, const RowsView<>& curves) {
+    detail::require(!ensemble.stages.empty(), "decode: the ensemble needs a member");
+    const Index latent = ensemble.stages.front().member.latent_size();
+    const Index members = curves.cols() / latent;
+    detail::require(curves.cols() % latent == 0 && members <= std::ssize(ensemble.stages),
+                    "decode: a latent curve of ", curves.cols(), " numbers does not fit the ensemble");
+    return ensemble.sum(curves.rows(), members, [&](const Vae<>& member, Index index, auto add) {
+        run(member.decoder, curves.middleCols(index * latent, latent), add);
+    });
+}
+
+/// Algorithm 4.
+[[nodiscard]] inline Rows<> reconstruct(const VaeEnsemble& ensemble, const RowsView<>& rows) {
+    return decode(ensemble, encode(ensemble, rows));
+}
+
+}  // namespace threebody::ml
