@@ -1,0 +1,20 @@
+if(NOT TARGET threebody_support)
+  message(FATAL_ERROR "The benchmarks time the command too: set THREEBODY_EXAMPLES")
+endif()
+find_package(benchmark REQUIRED)
+find_package(fmt REQUIRED)
+if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
+  set(unit s)
+endif()
+add_compile_definitions(THREEBODY_BENCHMARK_UNIT="${unit}")
+
+add_executable(bench suite.cpp core.cpp search.cpp)
+target_link_libraries(bench PRIVATE threebody_support benchmark::benchmark)
+target_compile_definitions(bench PRIVATE THREEBODY_COMMAND="$<TARGET_FILE:threebody>")
+add_dependencies(bench threebody)
+
+# The core as a user builds it: -O2, and no -march.
+add_executable(bench_portable suite.cpp core.cpp)
+target_link_libraries(bench_portable PRIVATE threebody::ml threebody_warnings fmt::fmt benchmark::benchmark)
+target_compile_options(bench_portable PRIVATE -O2)
+target_compile_definitions(bench_portable PRIVATE THREEBODY_PORTABLE)

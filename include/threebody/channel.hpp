@@ -38,8 +38,9 @@ public:
 
     /// Any order >= 0 and any weight. Channel(0.5, 1) is the two-body S-wave problem.
     Channel(double order, double weight) : order_(order), numerator_(weight) {
-        detail::require(order >= 0 && std::isfinite(order) && std::isfinite(weight),
-                        "Channel: the order must be finite and not negative, and the weight finite");
+        detail::require(
+            order >= 0 && std::isfinite(order) && std::isfinite(weight),
+            "Channel: the order must be finite and not negative, and the weight finite");
     }
 
     /// A node index is a whole number.
@@ -89,7 +90,8 @@ template <class Real>
     return sin(2 * Real(node) * alpha);
 }
 
-/// sin(2 n alpha) / sin(2 alpha), the angular factor of psi in Eq. (30), with its limits at 0 and pi/2.
+/// sin(2 n alpha) / sin(2 alpha), the angular factor of psi in Eq. (30), with its limits at 0 and
+/// pi/2.
 template <class Real>
 [[nodiscard]] Real angular_factor(int node, const Real& alpha) {
     using std::sin;
@@ -112,13 +114,14 @@ template <class Real>
 [[nodiscard]] Real separation_function(int node, const Real& value,
                                        const detail::Plain<Real>& hyperradius) {
     const Real n(node);
-    return 4 * (1 - n * n) - 2 * detail::threefold_sign(node) * value * hyperradius * hyperradius / n;
+    return 4 * (1 - n * n) -
+           2 * detail::threefold_sign(node) * value * hyperradius * hyperradius / n;
 }
 
 /// The modified momentum xi(k) sqrt(k^2 - c u), Eqs. (27) and (28). It equals k where c u = 0.
 template <class Real>
-[[nodiscard]] std::complex<Real> modified_momentum(const Channel& channel, const Real& value,
-                                                   const std::complex<detail::Plain<Real>>& momentum) {
+[[nodiscard]] std::complex<Real> modified_momentum(
+    const Channel& channel, const Real& value, const std::complex<detail::Plain<Real>>& momentum) {
     const Real shift = channel.weight<Real>() * value;
     if (shift == 0) return momentum;
     const std::complex<Real> root = sqrt(momentum * momentum - shift);

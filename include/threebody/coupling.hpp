@@ -30,7 +30,8 @@ public:
         : propagator_(potential.grid(), without_zero_weight(channel), alpha) {
         const Real factor = channel.weight() == 0 ? vanishing_weight(potential) : Real(1);
         scale_ = -1 / propagator_.in_pair_units(Real(propagator_.weight() * factor));
-        propagator_.template solve<Real>({.values = potential.values().data(), .factor = factor}, &trace_);
+        propagator_.template solve<Real>({.values = potential.values().data(), .factor = factor},
+                                         &trace_);
     }
 
     /// H at a cutoff hyperradius R* > 0, inside the window or not.

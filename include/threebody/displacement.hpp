@@ -15,10 +15,11 @@ namespace detail {
 
 /// The WKB phase that the window needs for a number of poles.
 template <class Real>
-[[nodiscard]] Real phase_for_poles(const Grid<Real>& grid, const Channel& channel, const Real& poles) {
+[[nodiscard]] Real phase_for_poles(const Grid<Real>& grid, const Channel& channel,
+                                   const Real& poles) {
     using std::hypot;
-    require(poles > 0 && poles <= Real(limits::poles), "displacement: the pole count must lie in (0, ",
-            limits::poles, "], not ", poles);
+    require(poles > 0 && poles <= Real(limits::poles),
+            "displacement: the pole count must lie in (0, ", limits::poles, "], not ", poles);
     return hypot(Real(poles * boost::math::constants::pi<Real>()),
                  Real(Real(channel.order()) * grid.log_range()));
 }
@@ -26,10 +27,11 @@ template <class Real>
 }  // namespace detail
 
 /// The displacement s for which exp(8 s) U has about `poles` poles in its window:
-///     s = ln( sqrt((P pi)^2 + (nu L)^2) / Phi ) / 4,   Phi = sum_(i>=2) sqrt(-c u_i) (R_i - R_(i-1)),
-/// with L the length of the window in ln R. The paper asks for the s that gives exactly P poles, but
-/// a whole range does; this one is unique and smooth. Only attractive steps count, and it throws if
-/// the window has none.
+///     s = ln( sqrt((P pi)^2 + (nu L)^2) / Phi ) / 4,   Phi = sum_(i>=2) sqrt(-c u_i) (R_i -
+///     R_(i-1)),
+/// with L the length of the window in ln R. The paper asks for the s that gives exactly P poles,
+/// but a whole range does; this one is unique and smooth. Only attractive steps count, and it
+/// throws if the window has none.
 template <class Real>
 [[nodiscard]] Real displacement(const Potential<Real>& potential, const Channel& channel,
                                 const detail::Plain<Real>& alpha,

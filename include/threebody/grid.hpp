@@ -26,12 +26,14 @@ public:
         detail::require(!radii.empty() && radii.size() <= limits::steps, "Grid: it needs 1 to ",
                         limits::steps, " radii, not ", radii.size());
         for (std::size_t i = 0; i < radii.size(); ++i) {
-            detail::require(radii[i] >= std::numeric_limits<Real>::min() && detail::is_finite(radii[i]),
-                            "Grid: radius ", i + 1, " is ", radii[i], ", but must be positive and finite");
+            detail::require(
+                radii[i] >= std::numeric_limits<Real>::min() && detail::is_finite(radii[i]),
+                "Grid: radius ", i + 1, " is ", radii[i], ", but must be positive and finite");
             if (i == 0) continue;
-            detail::require(radii[i] != radii[i - 1], "Grid: the radius ", radii[i], " is repeated");
-            detail::require(radii[i] > radii[i - 1], "Grid: the radii must increase, but ", radii[i],
-                            " follows ", radii[i - 1]);
+            detail::require(radii[i] != radii[i - 1], "Grid: the radius ", radii[i],
+                            " is repeated");
+            detail::require(radii[i] > radii[i - 1], "Grid: the radii must increase, but ",
+                            radii[i], " follows ", radii[i - 1]);
         }
         common_width_ = find_common_width(radii);
         radii_ = std::make_shared<const std::vector<Real>>(std::move(radii));
@@ -73,7 +75,8 @@ private:
         for (std::size_t first = 0; first < r.size(); first += run) {
             const Wide anchor = r.front() * exp(h * Wide(first));
             for (std::size_t i = first; i < std::min(first + run, r.size()); ++i) {
-                if (!(abs(anchor * growth[i - first] - r[i]) <= tolerance * r[i])) return std::nullopt;
+                if (!(abs(anchor * growth[i - first] - r[i]) <= tolerance * r[i]))
+                    return std::nullopt;
             }
         }
         return Real(width);
@@ -85,7 +88,8 @@ private:
 
 /// Radii evenly spaced in ln r, from `last` exp(-log_range) to `last`. The defaults give Eq. (52).
 template <class Real = double>
-[[nodiscard]] Grid<Real> log_grid(std::size_t steps = 1000, const detail::Plain<Real>& log_range = 12,
+[[nodiscard]] Grid<Real> log_grid(std::size_t steps = 1000,
+                                  const detail::Plain<Real>& log_range = 12,
                                   const detail::Plain<Real>& last = 1) {
     using std::exp;
     detail::require(steps >= 2 && steps <= limits::steps, "log_grid: it needs 2 to ", limits::steps,

@@ -30,7 +30,8 @@ std::optional<Real> lc_loss(const Range& log_poles) {
     const std::size_t count = std::size(log_poles);
     if (count < 3) return std::nullopt;
     const Real mean = (log_poles[count - 1] - log_poles[0]) / Real(count - 1);
-    detail::require(mean > 0 && detail::is_finite(mean), "lc_loss: the poles must be finite and ascend");
+    detail::require(mean > 0 && detail::is_finite(mean),
+                    "lc_loss: the poles must be finite and ascend");
     Real sum = 0;
     for (std::size_t i = 1; i < count; ++i) {
         const Real gap = log_poles[i] - log_poles[i - 1];

@@ -55,7 +55,8 @@ private:
 template <class Real, class Function>
 [[nodiscard]] Potential<Real> sample(const Grid<Real>& grid, Function function) {
     std::vector<Real> values(grid.size());
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<Real>(function(grid[i]));
+    for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = static_cast<Real>(function(grid[i]));
     return {grid, std::move(values)};
 }
 

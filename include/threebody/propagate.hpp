@@ -4,6 +4,7 @@
 #include <complex>
 #include <cstddef>
 #include <span>
+#include <stdexcept>
 #include <type_traits>
 #include <vector>
 
@@ -27,8 +28,8 @@ void for_rows(std::size_t size, std::size_t steps, Task task) {
 }
 
 [[nodiscard]] inline std::size_t row_count(std::size_t size, std::size_t steps) {
-    require(size % steps == 0, "a batch of ", size, " values is no whole number of potentials with ",
-            steps, " steps");
+    require(size % steps == 0, "a batch of ", size,
+            " values is no whole number of potentials with ", steps, " steps");
     return size / steps;
 }
 
@@ -59,10 +60,14 @@ template <class Real, class Energy = Real>
     detail::for_rows(values.size(), grid.size(), [&](std::size_t begin, std::size_t end) {
         for (std::size_t row = begin; row < end; ++row) {
             const std::span<const Real> steps = values.subspan(row * grid.size(), grid.size());
-            detail::require_finite(steps, "log_derivatives");
-            const auto [y, z] = propagator.template solve<Scalar>(
-                {.values = steps.data(), .energy = Scalar(energy)}, nullptr);
-            result[row] = propagator.order() + z / y;
+            try {
+                const auto [y, z] = propagator.template solve<Scalar>(
+                    {.values = steps.data(), .energy = Scalar(energy)}, nullptr);
+                result[row] = propagator.order() + z / y;
+            } catch (const std::invalid_argument& error) {
+                detail::require_finite(steps, detail::text("row ", row + 1).c_str());
+                detail::refuse("row ", row + 1, ": ", error.what());
+            }
         }
     });
     return result;

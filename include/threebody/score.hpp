@@ -44,19 +44,21 @@ public:
           phase_(detail::phase_for_poles(grid, options.channel, options.poles)) {
         using std::sqrt;
         detail::require(grid.size() >= 2, "score: a potential needs at least two steps");
-        detail::require(propagator_.weight() > 0,
-                        "score: this channel has no poles, because its weight is not positive (node 2)");
+        detail::require(
+            propagator_.weight() > 0,
+            "score: this channel has no poles, because its weight is not positive (node 2)");
         phase_ *= propagator_.stretch() / sqrt(propagator_.weight());
     }
 
     /// `scaled` is a contiguous range of any real type. Without a `displacement`, the closed form
     /// of `threebody::displacement` is used.
     template <class Range>
-    Score<Real> operator()(const Range& scaled, const std::optional<Real>& displacement = std::nullopt) {
+    Score<Real> operator()(const Range& scaled,
+                           const std::optional<Real>& displacement = std::nullopt) {
         using std::exp, std::log;
         const std::size_t steps = grid().size();
-        detail::require(static_cast<std::size_t>(std::size(scaled)) == steps, "score: ", std::size(scaled), " values do not fit ",
-                        steps, " steps");
+        detail::require(static_cast<std::size_t>(std::size(scaled)) == steps,
+                        "score: ", std::size(scaled), " values do not fit ", steps, " steps");
         values_.resize(steps);
         std::transform(std::begin(scaled), std::end(scaled), values_.begin(),
                        [](const auto& value) { return static_cast<Real>(value); });
@@ -64,7 +66,8 @@ public:
 
         const Real top = highest_in_window();
         const Real phase = exponentiate(top);
-        const Real root = displacement ? Real(exp(4 * (*displacement + top))) : Real(phase_ / phase);
+        const Real root =
+            displacement ? Real(exp(4 * (*displacement + top))) : Real(phase_ / phase);
         factor_ = root * root;
         propagator_.template solve<Real>({.values = values_.data(), .factor = factor_}, &trace_);
         zeros_.locate(trace_, propagator_.series(), pole_radii_);
@@ -91,7 +94,7 @@ public:
     [[nodiscard]] const std::vector<Real>& log_poles() const { return log_poles_; }
 
 private:
-    using V = detail::Lanes<Real>;
+    using V = detail::Lanes<Real, 4>;
     static constexpr std::size_t lanes = detail::lane_count<V>;
 
     [[nodiscard]] Real highest_in_window() const {

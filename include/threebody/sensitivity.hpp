@@ -36,13 +36,14 @@ public:
 
     /// The gradient of sum_j weights[j] ln R_j: one derivative for each step.
     [[nodiscard]] std::vector<Real> gradient(std::span<const Real> weights) const {
-        detail::require(weights.size() == poles_.size(), "gradient: it needs one weight for each pole");
-        std::vector<Real> result(steps_.size());
+        detail::require(weights.size() == poles_.size(),
+                        "gradient: it needs one weight for each pole");
+        std::vector<Real> result(integrals_.size());
         Real beyond = 0;  // sum_j weights[j] / (R_j w'(R_j))^2 over the poles past this step
         std::size_t j = poles_.size();
-        for (std::size_t i = steps_.size(); i-- > 0;) {
-            Real sum = beyond * steps_[i].integral;
-            beyond *= steps_[i].carry;
+        for (std::size_t i = integrals_.size(); i-- > 0;) {
+            Real sum = beyond * integrals_[i];
+            beyond *= carries_[i];
             for (; j > 0 && pole_steps_[j - 1] == i; --j) {
                 sum += weights[j - 1] * poles_[j - 1].integral;
                 beyond += weights[j - 1] * poles_[j - 1].carry;
@@ -62,8 +63,10 @@ public:
 
     /// How the poles move, to first order, when the steps change. `changes` has a row of
     /// `directions` numbers for each step, and the result has such a row for each pole.
-    [[nodiscard]] std::vector<Real> shifts(std::span<const Real> changes, std::size_t directions = 1) const {
-        detail::require(changes.size() == steps_.size() * directions, "shifts: it needs one row of changes for each step");
+    [[nodiscard]] std::vector<Real> shifts(std::span<const Real> changes,
+                                           std::size_t directions = 1) const {
+        detail::require(changes.size() == integrals_.size() * directions,
+                        "shifts: it needs one row of changes for each step");
         std::vector<Real> result(poles_.size() * directions);
         std::vector<Real> below(directions);
         std::size_t j = 0;
@@ -73,17 +76,26 @@ public:
                 const V carry(segment.carry);
                 const V integral(Real(weight_ * segment.integral));
                 detail::transform_lanes(
-                    directions, target, [&](const V& sum, const V& change) { return V(carry * sum + integral * change); },
+                    directions, target,
+                    [&](const V& sum, const V& change) {
+                        return V(carry * sum + integral * change);
+                    },
                     below.data(), changes.data() + i * directions);
             };
-            for (; j < poles_.size() && pole_steps_[j] == i; ++j) add(poles_[j], result.data() + j * directions);
-            add(steps_[i], below.data());
+            for (; j < poles_.size() && pole_steps_[j] == i; ++j)
+                add(poles_[j], result.data() + j * directions);
+            add(step(i), below.data());
         }
         return result;
     }
 
 private:
-    static detail::Segment<Real> join(const detail::Segment<Real>& inner, const detail::Segment<Real>& outer) {
+    [[nodiscard]] detail::Segment<Real> step(std::size_t i) const {
+        return {integrals_[i], carries_[i]};
+    }
+
+    static detail::Segment<Real> join(const detail::Segment<Real>& inner,
+                                      const detail::Segment<Real>& outer) {
         return {inner.integral * outer.carry + outer.integral, inner.carry * outer.carry};
     }
 
@@ -91,9 +103,10 @@ private:
     void collect(const detail::Trace<Real>& trace, const detail::Propagator<Real>& propagator,
                  const std::vector<Real>& radii) {
         const detail::CellIntegrals<Real> integrals(trace, propagator.series());
-        detail::Buffer<Real> integral;
-        detail::Buffer<Real> carry;
-        integrals.cells(integral, carry);
+        // The origin and the cells go into the arrays first, and the steps then overwrite them.
+        integrals_.resize(trace.cells + 1);
+        carries_.resize(trace.cells + 1);
+        integrals.cells(integrals_.data() + 1, carries_.data() + 1);
 
         std::vector<std::size_t> cells(radii.size());
         for (std::size_t j = 0, cell = trace.first_window_cell; j < radii.size(); ++j) {
@@ -105,7 +118,6 @@ private:
         integrals.up_to_zeros(cells, radii, poles_.data());
 
         const std::span<const Real> ends = propagator.grid().radii();
-        steps_.resize(ends.size());
         detail::Segment<Real> part{integrals.origin(), 0};
         for (std::size_t i = 0, cell = 0, j = 0; i < ends.size(); ++i) {
             for (; trace.radius[cell] < ends[i]; ++cell) {
@@ -113,16 +125,19 @@ private:
                     poles_[j] = join(part, poles_[j]);
                     pole_steps_[j] = i;
                 }
-                part = join(part, {integral[cell], carry[cell]});
+                part = join(part, step(cell + 1));
             }
-            steps_[i] = part;
+            integrals_[i] = part.integral;
+            carries_[i] = part.carry;
             part = {0, 1};
         }
+        integrals_.resize(ends.size());
     }
 
     std::vector<Real> log_poles_;
     Real weight_;
-    detail::Buffer<detail::Segment<Real>> steps_;
+    detail::Buffer<Real> integrals_;
+    detail::Buffer<Real> carries_;
     std::vector<detail::Segment<Real>> poles_;
     std::vector<std::size_t> pole_steps_;
 };
@@ -140,7 +155,8 @@ template <class Real>
 template <class Real>
 struct LossGradient {
     Real lc_loss;
-    std::vector<Real> by_step;  ///< d LCLoss / d u_i; times 8 u_i, it is that by the scaled potential
+    std::vector<Real>
+        by_step;  ///< d LCLoss / d u_i; times 8 u_i, it is that by the scaled potential
     Real by_displacement;
 };
 
@@ -165,7 +181,8 @@ template <class Real>
         weights[j - 1] -= slope;
     }
     LossGradient<Real> result{*loss, sensitivity.gradient(weights), 0};
-    result.by_displacement = 8 * detail::dot(result.by_step.data(), potential.values().data(), potential.size());
+    result.by_displacement =
+        8 * detail::dot(result.by_step.data(), potential.values().data(), potential.size());
     return result;
 }
 

@@ -107,7 +107,8 @@ template <class Real>
         const auto [a, b] = result.back();
         result.push_back({t[0][0] * a + t[0][1] * b, t[1][0] * a + t[1][1] * b});
         if (!detail::is_finite(result.back().a) || !detail::is_finite(result.back().b)) {
-            throw std::overflow_error(detail::text("bessel_coefficients: overflow after step ", i + 1));
+            throw std::overflow_error(
+                detail::text("bessel_coefficients: overflow after step ", i + 1));
         }
     }
     return result;

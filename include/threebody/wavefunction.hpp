@@ -20,7 +20,8 @@ enum class Normalisation : unsigned char {
 };
 
 /// The regular solution at a real or complex energy k^2 = 2mE, for any hyperradius R > 0.
-/// `Scalar` is a real type or its std::complex. A value beyond its range throws std::overflow_error.
+/// `Scalar` is a real type or its std::complex. A value beyond its range throws
+/// std::overflow_error.
 template <class Scalar>
 class Wavefunction {
 public:
@@ -43,7 +44,8 @@ public:
         if (normalisation == Normalisation::edge) {
             normalise_at_edge();
         } else {
-            normalise_at_origin(modulus(start), energy - Real(propagator_.weight() * potential.values()[0]));
+            normalise_at_origin(modulus(start),
+                                energy - Real(propagator_.weight() * potential.values()[0]));
         }
     }
 
@@ -93,7 +95,8 @@ private:
         // J_nu and I_nu begin with (kappa R / 2)^nu / Gamma(nu + 1).
         Real scale = log(start) + order() * log_hyperradius;
         if (kappa2 != Scalar(0)) {
-            scale += order() * log(modulus(kappa2) / 4) / 2 - boost::math::lgamma(Real(order() + 1));
+            scale +=
+                order() * log(modulus(kappa2) / 4) / 2 - boost::math::lgamma(Real(order() + 1));
             if constexpr (detail::is_complex<Scalar>) {
                 const bool modified = kappa2.imag() == 0 && kappa2.real() < 0;
                 if (!modified) phase_ *= std::polar<Real>(1, order() * std::arg(kappa2) / 2);
@@ -108,7 +111,8 @@ private:
     [[nodiscard]] detail::Scaled<Scalar> at(const Real& hyperradius) const {
         const Real r = hyperradius * propagator_.stretch();
         detail::require(r > 0 && detail::is_finite(r),
-                        "Wavefunction: the hyperradius must be positive and finite, not ", hyperradius);
+                        "Wavefunction: the hyperradius must be positive and finite, not ",
+                        hyperradius);
         if (r < trace_.radius[0]) {
             const Scalar q = trace_.q_near_origin(r);
             const auto regular = detail::regular_solution(order(), q);
@@ -121,7 +125,8 @@ private:
             return {state, log_scale + log_scale_.back()};
         }
         const std::size_t cell = trace_.cell_of(r);
-        const auto [state, log_scale] = trace_.inside(propagator_.series(), cell, trace_.offset(cell, r));
+        const auto [state, log_scale] =
+            trace_.inside(propagator_.series(), cell, trace_.offset(cell, r));
         return {state, log_scale + log_scale_[cell]};
     }
 
@@ -131,9 +136,8 @@ private:
         const auto [state, log_scale] = at(hyperradius);
         const Real size = modulus(state.y);
         if (size == 0) return state.y;
-        const Real amplitude =
-            exp(log_scale + log(size) + power * log(hyperradius) +
-                order() * log(hyperradius * propagator_.stretch() / reference_));
+        const Real amplitude = exp(log_scale + log(size) + power * log(hyperradius) +
+                                   order() * log(hyperradius * propagator_.stretch() / reference_));
         if (!detail::is_finite(amplitude)) {
             throw std::overflow_error(detail::text("Wavefunction: the value at R = ", hyperradius,
                                                    " overflows the number type"));

@@ -1,5 +1,3 @@
-#include <threebody/coupling.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -7,6 +5,7 @@
 
 #include <boost/math/special_functions/bessel.hpp>
 
+#include <threebody/coupling.hpp>
 #include <threebody/displacement.hpp>
 #include <threebody/lc_loss.hpp>
 
@@ -42,7 +41,8 @@ std::size_t sampled_poles(const Coupling<double>& h, const Channel& channel, int
 
 TEST_CASE("the paper's 1/r^2 potentials") {
     const auto grid = log_grid<double>();
-    CHECK(Coupling(power_law(grid, 2, 0.125), Channel::published(1), half_pi).log_poles().size() == 7);
+    CHECK(Coupling(power_law(grid, 2, 0.125), Channel::published(1), half_pi).log_poles().size() ==
+          7);
 
     const Coupling h(power_law(grid, 2, 0.742), Channel::published(1), half_pi);
     const auto poles = h.log_poles();
@@ -60,7 +60,8 @@ TEST_CASE("order 1/2 with weight 1 is the two-body limit cycle") {
     const auto grid = log_grid<double>(200'001, 40);
     const double centre = std::exp(40.0 / 200'000);
     const Channel two_body(0.5, 1);
-    const Coupling h(sample(grid, [&](double r) { return -1.25 * centre / (r * r); }), two_body, pi / 4);
+    const Coupling h(sample(grid, [&](double r) { return -1.25 * centre / (r * r); }), two_body,
+                     pi / 4);
     CHECK(test::error(log_period(h.log_poles()).value_or(0), pi) < 1e-7);
     CHECK(test::error(log_period(1.25, two_body, pi / 4).value_or(0), pi) < 1e-15);
     CHECK_FALSE(log_period(0.24, two_body, pi / 4).has_value());
@@ -74,7 +75,9 @@ TEST_CASE("a constant potential has its poles at the zeros of J, however many li
             const Coupling h(Potential(Values{inner, 1}, Values{u, u}), Channel(order, 1), pi / 4);
             const auto poles = h.log_poles();
             const int below = static_cast<int>(h.poles_below_window());
-            const auto zero = [&](int index) { return boost::math::cyl_bessel_j_zero(order, index); };
+            const auto zero = [&](int index) {
+                return boost::math::cyl_bessel_j_zero(order, index);
+            };
             INFO("order " << order << ", first radius " << inner);
             REQUIRE(poles.size() > 450);
             CHECK(zero(below + 1) > momentum * inner);
@@ -124,10 +127,12 @@ TEST_CASE("a solution that falls steeply into a barrier has its pole there") {
     // sin(kR) arrives just short of its zero.
     const double k = pi - 1e-3;
     const double barrier = 200;
-    const Coupling h(Potential(Values{1, 3}, Values{-k * k, barrier * barrier}), Channel(0.5, 1), pi / 4);
+    const Coupling h(Potential(Values{1, 3}, Values{-k * k, barrier * barrier}), Channel(0.5, 1),
+                     pi / 4);
     const auto poles = h.log_poles();
     REQUIRE(poles.size() == 1);
-    CHECK(std::abs(poles[0] - std::log1p(std::atanh(-barrier * std::tan(k) / k) / barrier)) < 1e-14);
+    CHECK(std::abs(poles[0] - std::log1p(std::atanh(-barrier * std::tan(k) / k) / barrier)) <
+          1e-14);
 }
 
 TEST_CASE("a very weak potential keeps its relative accuracy, and node 2 is its limit") {
@@ -137,7 +142,8 @@ TEST_CASE("a very weak potential keeps its relative accuracy, and node 2 is its 
             for (const double u : {-1e-18, 1e-200, node == 2 ? -1e9 : 1e-30}) {
                 const Coupling h(sample(grid, [&](double) { return u; }), Channel(node), 0.9);
                 for (const double cutoff : {1e-7, 3e-3, 0.8}) {
-                    const double expected = -std::pow(std::sin(0.9) * cutoff, 2) * u / (2 * node + 1);
+                    const double expected =
+                        -std::pow(std::sin(0.9) * cutoff, 2) * u / (2 * node + 1);
                     CHECK(test::error(h(cutoff), expected) < 1e-12);
                 }
                 CHECK(h.log_poles().empty());
@@ -150,7 +156,8 @@ TEST_CASE("a very weak potential keeps its relative accuracy, and node 2 is its 
 TEST_CASE("random steps agree with the Bessel chain at 50 digits") {
     for (unsigned seed = 0; seed < 24; ++seed) {
         test::Dice dice(seed);
-        const std::array channels{Channel(1), Channel::published(1), Channel(4), Channel(20), Channel(0, 1), Channel(3.7, -0.8)};
+        const std::array channels{Channel(1),  Channel::published(1), Channel(4),
+                                  Channel(20), Channel(0, 1),         Channel(3.7, -0.8)};
         const Channel channel = channels.at(seed % channels.size());
         const double alpha = dice.uniform(0.5, half_pi);
         const auto potential = test::random_steps(dice, 9, seed % 5 == 0 ? 0.05 : 120);
@@ -158,7 +165,8 @@ TEST_CASE("random steps agree with the Bessel chain at 50 digits") {
         const test::Oracle oracle(potential, channel, alpha);
         INFO("seed " << seed);
         for (int i = 0; i < 6; ++i) {
-            const double cutoff = std::exp(dice.uniform(h.window().lower - 1, h.window().upper + 1));
+            const double cutoff =
+                std::exp(dice.uniform(h.window().lower - 1, h.window().upper + 1));
             // The oracle forms R w'/w - nu by subtraction, which leaves it noise of 1e-48.
             CHECK(test::error(h(cutoff), oracle.coupling(cutoff), 1e-36) < 1e-10);
         }
@@ -190,10 +198,12 @@ TEST_CASE("the polynomials of a geometric grid agree with the series of an irreg
         const Coupling split(Potential(radii, values), channel, 1.2);
         const auto poles = h.log_poles();
         const auto expected = split.log_poles();
-        REQUIRE(poles.size() + h.poles_below_window() == expected.size() + split.poles_below_window());
+        REQUIRE(poles.size() + h.poles_below_window() ==
+                expected.size() + split.poles_below_window());
         double worst = 0;
         for (std::size_t i = 1; i <= poles.size(); ++i) {
-            worst = std::max(worst, std::abs(poles[poles.size() - i] - expected[expected.size() - i]));
+            worst =
+                std::max(worst, std::abs(poles[poles.size() - i] - expected[expected.size() - i]));
         }
         CHECK(worst < 1e-10);
     }
@@ -203,11 +213,13 @@ TEST_CASE("many cutoffs at once give the values of single calls, on any number o
     test::Dice dice(7);
     const Coupling h(test::random_steps(dice, 40, 3000), Channel(1), 1.0);
     Values cutoffs(10'001);
-    for (double& cutoff : cutoffs) cutoff = std::exp(dice.uniform(h.window().lower - 2, h.window().upper + 2));
+    for (double& cutoff : cutoffs)
+        cutoff = std::exp(dice.uniform(h.window().lower - 2, h.window().upper + 2));
     const Values values = test::on_threads(1, [&] { return h(cutoffs); });
     CHECK(values == test::on_threads(3, [&] { return h(cutoffs); }));
     double worst = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) worst = std::max(worst, test::error(values[i], h(cutoffs[i])));
+    for (std::size_t i = 0; i < values.size(); ++i)
+        worst = std::max(worst, test::error(values[i], h(cutoffs[i])));
     CHECK(worst < 1e-10);
 }
 
@@ -225,7 +237,8 @@ TEST_CASE("the displacement gives the wanted number of poles") {
     CHECK(std::abs(displacement(power_law(grid, 2, 0), channel, half_pi) - 0.76724746071) < 1e-11);
     for (const double poles : {10, 100, 100'000}) {
         const double s = displacement(power_law(grid, 2, 0), Channel(1), 0.8, poles);
-        CHECK(std::abs(double(Coupling(power_law(grid, 2, s), Channel(1), 0.8).pole_count()) - poles) <= 1);
+        CHECK(std::abs(double(Coupling(power_law(grid, 2, s), Channel(1), 0.8).pole_count()) -
+                       poles) <= 1);
     }
     CHECK_REFUSES("attracts", displacement(power_law(grid, 2, 0), Channel(2), 1.0));
 }

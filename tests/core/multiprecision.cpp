@@ -15,7 +15,8 @@ using namespace threebody;
 namespace mp = boost::multiprecision;
 
 // The decimal type uses expression templates.
-TEMPLATE_TEST_CASE("multiprecision types reach their own rounding", "", mp::cpp_bin_float_50, mp::cpp_dec_float_50) {
+TEMPLATE_TEST_CASE("multiprecision types reach their own rounding", "", mp::cpp_bin_float_50,
+                   mp::cpp_dec_float_50) {
     using Real = TestType;
     const Real pi = boost::math::constants::pi<Real>();
     const Real alpha = pi / 4;
@@ -46,7 +47,9 @@ TEST_CASE("a multiprecision type propagates at complex energy") {
     const Real re = 300;
     const Real im = 2;
     const std::complex<Real> k(re, im);
-    const std::complex<Real> cotangent = std::complex<Real>(sin(2 * re), -sinh(2 * im)) / Real(cosh(2 * im) - cos(2 * re));
-    const auto value = log_derivative(free, Channel(0.5, 1), boost::math::constants::pi<Real>() / 4, k * k);
+    const std::complex<Real> cotangent =
+        std::complex<Real>(sin(2 * re), -sinh(2 * im)) / Real(cosh(2 * im) - cos(2 * re));
+    const auto value =
+        log_derivative(free, Channel(0.5, 1), boost::math::constants::pi<Real>() / 4, k * k);
     CHECK(abs(value - k * cotangent + Real(0.5)) < 1e-44);
 }

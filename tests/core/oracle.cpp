@@ -26,7 +26,8 @@ struct Oracle::Chain {
         const auto step = static_cast<std::size_t>(
             std::upper_bound(radii.begin(), radii.end(), hyperradius * stretch) - radii.begin());
         const Big value = step < radii.size() ? potential.values()[step] : Big(0);
-        const auto basis = threebody::bessel_basis<Big>(order, energy - weight * value, hyperradius);
+        const auto basis =
+            threebody::bessel_basis<Big>(order, energy - weight * value, hyperradius);
         const auto& [a, b] = coefficients[step];
         return {a * basis.regular + b * basis.irregular,
                 a * basis.regular_slope + b * basis.irregular_slope};
@@ -51,7 +52,8 @@ double Oracle::excess_slope(double hyperradius) const {
 }
 
 double Oracle::coupling(double cutoff) const {
-    return -excess_slope(cutoff) * static_cast<double>(chain_->stretch * chain_->stretch / chain_->weight);
+    return -excess_slope(cutoff) *
+           static_cast<double>(chain_->stretch * chain_->stretch / chain_->weight);
 }
 
 double Oracle::w(double hyperradius) const {

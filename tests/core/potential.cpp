@@ -1,7 +1,7 @@
-#include <threebody/potential.hpp>
-
 #include <cmath>
 #include <vector>
+
+#include <threebody/potential.hpp>
 
 #include "support/check.hpp"
 

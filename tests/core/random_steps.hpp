@@ -17,7 +17,9 @@ public:
     double uniform(double low, double high) {
         return low + (high - low) * static_cast<double>(engine_() >> 11U) * 0x1p-53;
     }
-    double log_uniform(double low, double high) { return std::exp(uniform(std::log(low), std::log(high))); }
+    double log_uniform(double low, double high) {
+        return std::exp(uniform(std::log(low), std::log(high)));
+    }
 
 private:
     std::mt19937_64 engine_;

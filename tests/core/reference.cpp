@@ -40,7 +40,8 @@ std::vector<Case> cases(const char* key) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("poles and couplings match the 40-digit tables", "", float, double, long double) {
+TEMPLATE_TEST_CASE("poles and couplings match the 40-digit tables", "", float, double,
+                   long double) {
     // Rounding the input to float moves a phase of several hundred by 1e-4.
     constexpr bool single = std::is_same_v<TestType, float>;
     const auto all = cases("coupling");
@@ -63,7 +64,8 @@ TEMPLATE_TEST_CASE("poles and couplings match the 40-digit tables", "", float, d
         CHECK(lc_loss(poles).has_value() == c.data.contains("lc_loss"));
         if (!single && c.data.contains("lc_loss")) {
             CHECK(std::abs(lc_loss(poles).value_or(-1) - c.data["lc_loss"].get<double>()) < 1e-12);
-            CHECK(std::abs(log_period(poles).value_or(-1) - c.data["log_period"].get<double>()) < 1e-13);
+            CHECK(std::abs(log_period(poles).value_or(-1) - c.data["log_period"].get<double>()) <
+                  1e-13);
         }
     }
 }
@@ -79,10 +81,12 @@ TEST_CASE("log derivatives at real and complex energies match the 40-digit table
         const Wavefunction real(c.potential(), c.channel(), alpha, energy.real());
         const auto cutoffs = c.list("log_cutoffs");
         for (std::size_t i = 0; i < cutoffs.size(); ++i) {
-            const std::complex<double> expected(c.data["log_derivative"][i][0], c.data["log_derivative"][i][1]);
+            const std::complex<double> expected(c.data["log_derivative"][i][0],
+                                                c.data["log_derivative"][i][1]);
             CHECK(test::error(complex.log_derivative(std::exp(cutoffs[i])), expected) < 1e-12);
             if (energy.imag() == 0) {
-                CHECK(test::error(real.log_derivative(std::exp(cutoffs[i])), expected.real()) < 1e-12);
+                CHECK(test::error(real.log_derivative(std::exp(cutoffs[i])), expected.real()) <
+                      1e-12);
             }
         }
     }

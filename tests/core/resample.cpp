@@ -1,10 +1,9 @@
-#include <threebody/resample.hpp>
-
 #include <cmath>
 #include <vector>
 
 #include <threebody/coupling.hpp>
 #include <threebody/lc_loss.hpp>
+#include <threebody/resample.hpp>
 
 #include "support/check.hpp"
 
@@ -38,7 +37,8 @@ TEST_CASE("a smooth table reproduces a cubic and a power law") {
 TEST_CASE("resampling is of second order in the step") {
     const double exact = log_period(40.0, Channel(1), 1.0).value_or(0);
     const auto miss = [&](std::size_t steps) {
-        const Coupling h(resample(log_grid<double>(steps), [](double r) { return -40 / (r * r); }), Channel(1), 1.0);
+        const Coupling h(resample(log_grid<double>(steps), [](double r) { return -40 / (r * r); }),
+                         Channel(1), 1.0);
         return test::error(log_period(h.log_poles()).value_or(0), exact);
     };
     CHECK(miss(1000) < 2e-5);

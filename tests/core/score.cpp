@@ -1,9 +1,8 @@
-#include <threebody/score.hpp>
-
 #include <cmath>
 #include <vector>
 
 #include <threebody/coupling.hpp>
+#include <threebody/score.hpp>
 
 #include "random_steps.hpp"
 #include "support/check.hpp"
@@ -37,7 +36,8 @@ TEST_CASE("a score is the displacement, the poles and their loss, put together")
     const auto threaded = test::on_threads(3, [&] { return scores(grid, rows, options); });
     REQUIRE(all.size() == 150);
     for (std::size_t row = 0; row < all.size(); ++row) {
-        const auto potential = from_scaled(grid, std::span(rows).subspan(row * 501, 501), all[row].displacement);
+        const auto potential =
+            from_scaled(grid, std::span(rows).subspan(row * 501, 501), all[row].displacement);
         const Coupling h(potential, options.channel, options.alpha);
         CHECK(std::abs(displacement(potential, options.channel, options.alpha, 70)) < 1e-12);
         CHECK(all[row].pole_count == h.pole_count());

@@ -1,8 +1,8 @@
-#include <threebody/ml/genetic.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <vector>
+
+#include <threebody/ml/genetic.hpp>
 
 #include "support/check.hpp"
 #include "support/threads.hpp"
@@ -13,7 +13,8 @@ namespace {
 
 std::vector<double> bowl(const Rows<>& genes) {
     std::vector<double> losses;
-    for (Index i = 0; i < genes.rows(); ++i) losses.push_back(genes(i, 0) < -1 ? NAN : (genes.row(i).array() - 0.7F).square().sum());
+    for (Index i = 0; i < genes.rows(); ++i)
+        losses.push_back(genes(i, 0) < -1 ? NAN : (genes.row(i).array() - 0.7F).square().sum());
     return losses;
 }
 
@@ -32,12 +33,14 @@ TEST_CASE("the genetic algorithm finds a minimum, and never loses its fittest") 
         const Populations before = state;
         evolve(state, bowl, options);
         for (Index p = 0; p < 6; ++p) {
-            REQUIRE(state.losses[fittest(state, options, p)] <= before.losses[fittest(before, options, p)]);
+            REQUIRE(state.losses[fittest(state, options, p)] <=
+                    before.losses[fittest(before, options, p)]);
         }
     }
     CHECK(state.losses == bowl(state.genes));
     // A factor hardly ever changes a gene's sign, so a population can get stuck with a gene at 0.
-    CHECK(((winners(state, options).array() - 0.7F).abs().rowwise().maxCoeff() < 0.05F).count() >= 4);
+    CHECK(((winners(state, options).array() - 0.7F).abs().rowwise().maxCoeff() < 0.05F).count() >=
+          4);
 }
 
 TEST_CASE("without mutation, each child lies beyond the fittest, as in Eq. (65)") {
@@ -46,16 +49,22 @@ TEST_CASE("without mutation, each child lies beyond the fittest, as in Eq. (65)"
     const Rows<> parents = state.genes;
     const RowVector elite = parents.row(fittest(state, options, 0));
     std::vector<Index> mates;
-    evolve(state, [&](const Rows<>& children) {
-        for (Index child = 0; child < children.rows(); ++child) {
-            for (Index mate = 0; mate < parents.rows(); ++mate) {
-                const RowVector away = elite - parents.row(mate);
-                const float reach = (children.row(child) - elite).dot(away) / away.squaredNorm();
-                if (reach >= 0 && reach <= 1 && (elite + reach * away - children.row(child)).norm() < 1e-5) mates.push_back(mate);
+    evolve(
+        state,
+        [&](const Rows<>& children) {
+            for (Index child = 0; child < children.rows(); ++child) {
+                for (Index mate = 0; mate < parents.rows(); ++mate) {
+                    const RowVector away = elite - parents.row(mate);
+                    const float reach =
+                        (children.row(child) - elite).dot(away) / away.squaredNorm();
+                    if (reach >= 0 && reach <= 1 &&
+                        (elite + reach * away - children.row(child)).norm() < 1e-5)
+                        mates.push_back(mate);
+                }
             }
-        }
-        return bowl(children);
-    }, options);
+            return bowl(children);
+        },
+        options);
     REQUIRE(mates.size() == 20);
     std::ranges::sort(mates);
     for (std::size_t i = 0; i < 20; i += 2) {

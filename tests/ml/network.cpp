@@ -21,15 +21,21 @@ Rows<Real> normal_rows(Index rows, Index columns, Random random) {
 /// A rule for `Pass::backward` that writes the gradient into a network of the same shape.
 auto record_in(Network<double>& gradient) {
     return [&gradient](std::size_t layer) {
-        return [target = gradient[layer].parameters().data()](Index offset, const auto& value) { lanes::store(target + offset, value); };
+        return [target = gradient[layer].parameters().data()](Index offset, const auto& value) {
+            lanes::store(target + offset, value);
+        };
     };
 }
 
-double plain_gelu(double x) { return x * std::erfc(-x / std::sqrt(2)) / 2; }
+double plain_gelu(double x) {
+    return x * std::erfc(-x / std::sqrt(2)) / 2;
+}
 
-/// Checks up to about `samples` derivatives of each weight matrix and bias against central differences.
+/// Checks up to about `samples` derivatives of each weight matrix and bias against central
+/// differences.
 template <class Loss>
-void check_gradient(Network<double>& network, const Network<double>& gradient, Index samples, Loss loss) {
+void check_gradient(Network<double>& network, const Network<double>& gradient, Index samples,
+                    Loss loss) {
     const auto check = [&](auto parameters, const auto& slopes) {
         const Index stride = (parameters.size() / samples) | 1;
         double worst = 0;
@@ -60,7 +66,8 @@ void check_gradient(Network<double>& network, const Network<double>& gradient, I
 
 TEST_CASE("GELU and its slope are the exact ones") {
     std::vector<float> values(203);
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = (static_cast<float>(i) - 101) * (i % 50 == 0 ? 10 : 0.06F);
+    for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = (static_cast<float>(i) - 101) * (i % 50 == 0 ? 10 : 0.06F);
     const std::vector<float> inputs = values;
     std::vector<float> slopes(values.size());
     gelu(values.data(), slopes.data(), values.size());
@@ -73,8 +80,9 @@ TEST_CASE("GELU and its slope are the exact ones") {
 
 TEST_CASE("the layers are the convolutions of their definition") {
     constexpr Index length = 5;
-    Network<double> network = make_network<double>({convolution(2, 4, 3, length, Activation::gelu),
-                                                    transposed_convolution(4, 2, 3, length, Activation::none)});
+    Network<double> network =
+        make_network<double>({convolution(2, 4, 3, length, Activation::gelu),
+                              transposed_convolution(4, 2, 3, length, Activation::none)});
     Random random(1);
     randomise(network, random, 2);
     const Rows<double> input = normal_rows<double>(1, length * 3 * 2, random);
@@ -83,8 +91,10 @@ TEST_CASE("the layers are the convolutions of their definition") {
         for (Index channel = 0; channel < 2; ++channel) {
             double expected = network[1].biases()[channel];
             for (Index hidden = 0; hidden < 4; ++hidden) {
-                const double sum = network[0].weights().row(hidden).dot(input.row(0).segment(position / 3 * 6, 6));
-                expected += network[1].weights()(position % 3 * 2 + channel, hidden) * plain_gelu(sum + network[0].biases()[hidden]);
+                const double sum =
+                    network[0].weights().row(hidden).dot(input.row(0).segment(position / 3 * 6, 6));
+                expected += network[1].weights()(position % 3 * 2 + channel, hidden) *
+                            plain_gelu(sum + network[0].biases()[hidden]);
             }
             CHECK(std::abs(output(0, 2 * position + channel) - expected) < 1e-15);
         }
@@ -96,7 +106,8 @@ TEST_CASE("the VAE has the paper's size") {
     const auto vae = Vae<>::blank({});
     Index parameters = 0;
     for (const Network<>* network : {&vae.encoder, &vae.decoder}) {
-        for (const Layer<float>& layer : *network) parameters += layer.weights().size() + layer.biases().size();
+        for (const Layer<float>& layer : *network)
+            parameters += layer.weights().size() + layer.biases().size();
     }
     CHECK(parameters == 64 + 784 + 10'662 + 7'104 + 784 + 49 + 1'000'000);
 }
@@ -108,7 +119,9 @@ TEST_CASE("every gradient of the VAE's loss matches finite differences") {
         Index checked;
     };
     // The small ones check every parameter; the large one takes the paths that use threads.
-    for (const Case& c : {Case{{20, 2, 3}, Distance::l1, 1000}, Case{{38, 3, 2}, Distance::rms, 2000}, Case{{200, 3, 16}, Distance::rms, 12}}) {
+    for (const Case& c :
+         {Case{{20, 2, 3}, Distance::l1, 1000}, Case{{38, 3, 2}, Distance::rms, 2000},
+          Case{{200, 3, 16}, Distance::rms, 12}}) {
         Random random(5);
         auto vae = Vae<double>::blank(c.architecture);
         auto gradient = vae;
@@ -136,8 +149,10 @@ TEST_CASE("the loss is Eqs. (56) to (58)") {
     const Rows<double> data = normal_rows<double>(2, 18, Random(1));
     Random noise(1);
     VaeLoss<double> loss(vae, {.beta = 0.1, .distance = Distance::l1});
-    const double value = loss(vae, data, std::vector<Index>{0, 1}, noise, record_in(gradient.encoder), record_in(gradient.decoder));
-    CHECK(test::error(value, data.cwiseAbs().mean() - 0.05 * (1 - 2 - 0.25 - std::exp(-2))) < 1e-15);
+    const double value = loss(vae, data, std::vector<Index>{0, 1}, noise,
+                              record_in(gradient.encoder), record_in(gradient.decoder));
+    CHECK(test::error(value, data.cwiseAbs().mean() - 0.05 * (1 - 2 - 0.25 - std::exp(-2))) <
+          1e-15);
 }
 
 TEST_CASE("Adam follows Kingma and Ba's algorithm") {
@@ -152,7 +167,8 @@ TEST_CASE("Adam follows Kingma and Ba's algorithm") {
         const double g = slope + 0.01 * weight;
         m = 0.9 * m + 0.1 * g;
         v = 0.999 * v + 0.001 * g * g;
-        weight -= 0.02 * (m / (1 - std::pow(0.9, t))) / (std::sqrt(v / (1 - std::pow(0.999, t))) + 1e-8);
+        weight -=
+            0.02 * (m / (1 - std::pow(0.9, t))) / (std::sqrt(v / (1 - std::pow(0.999, t))) + 1e-8);
         REQUIRE(std::abs(network[0].weights()(0, 0) - weight) < 1e-13);
     }
 }
@@ -171,6 +187,7 @@ TEST_CASE("a sample's output does not depend on its batch or on the threads") {
     const Rows<> inputs = normal_rows<float>(77, 3, random);
     const Rows<> all = test::on_threads(3, [&] { return run(network, inputs); });
     for (const Index row : {0, 31, 40, 76}) {
-        CHECK(test::on_threads(1, [&] { return run(network, inputs.middleRows(row, 1)); }) == all.row(row));
+        CHECK(test::on_threads(1, [&] { return run(network, inputs.middleRows(row, 1)); }) ==
+              all.row(row));
     }
 }

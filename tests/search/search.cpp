@@ -20,7 +20,7 @@ namespace {
 const PcaCodec& pca_codec() {
     static const PcaCodec codec = [] {
         const Array<> data = PotentialGenerator().rows(600, 1);
-        return PcaCodec::calibrated(ml::fit_pca(as_rows(data), 24, ml::Random(1)), as_rows(data), 12);
+        return PcaCodec(ml::fit_pca(as_rows(data), 24, ml::Random(1)));
     }();
     return codec;
 }
@@ -43,18 +43,19 @@ TEST_CASE("the fit of a power law returns its exponent and displacement") {
     CHECK(test::error(fit.displacement, 0.75) < 1e-13);
 }
 
-TEST_CASE("a codec's latent numbers are standardised, and PCA reconstructs closely") {
+TEST_CASE("PCA's codes spread by 2, and it reconstructs closely") {
     const Array<> data = PotentialGenerator().rows(600, 1);
     const ml::Moments moments = ml::column_moments(pca_codec().encode(as_rows(data)));
     CHECK(moments.mean.cwiseAbs().maxCoeff() < 1e-4);
-    CHECK((moments.deviation.array() - 1).abs().maxCoeff() < 1e-4);
+    CHECK((moments.deviation.array() - 2).abs().maxCoeff() < 1e-4);
     CHECK(reconstruction_loss(pca_codec(), as_rows(PotentialGenerator().rows(100, 2))) < 1e-4);
 }
 
 TEST_CASE("the Jacobian of the gap residuals matches finite differences") {
     const auto grid = log_grid<double>();
     GapResiduals residuals(grid, {});
-    const ml::Rows<double> directions = spline_basis(Eigen::ArrayXd::LinSpaced(1000, 0, 1), 3, Eigen::ArrayXd::LinSpaced(3, 0.25, 0.75));
+    const ml::Rows<double> directions = spline_basis(Eigen::ArrayXd::LinSpaced(1000, 0, 1), 3,
+                                                     Eigen::ArrayXd::LinSpaced(3, 0.25, 0.75));
     for (unsigned i = 0; i < 6; ++i) {
         const Eigen::VectorXd potential = PotentialGenerator()(PotentialDraw::from(ml::Random(i)));
         Eigen::MatrixXd jacobian(residuals.size(), directions.cols());
@@ -74,7 +75,8 @@ TEST_CASE("even poles in a corner of the window do not pass for a limit cycle") 
     const GridShape shape;
     const auto grid = shape.grid();
     ml::Rows<double> potential(1, 1000);
-    for (ml::Index i = 0; i < 1000; ++i) potential(0, i) = -std::log(grid[i]) / 4 - (i < 500 ? 0 : 9);
+    for (ml::Index i = 0; i < 1000; ++i)
+        potential(0, i) = -std::log(grid[i]) / 4 - (i < 500 ? 0 : 9);
     const Finding finding = judge(shape, potential, {}).front();
     CHECK(finding.score.lc_loss < 0.05);
     CHECK(finding.score.coverage < 0.51);
@@ -86,8 +88,11 @@ TEST_CASE("even poles in a corner of the window do not pass for a limit cycle") 
 }
 
 TEST_CASE("the search and its refinement find 1/r^2, with the same bits on any threads") {
-    for (const ScoreOptions<>& score : {ScoreOptions<>(), ScoreOptions<>{Channel::published(4), 0.7, 60}}) {
-        const auto refined = [&] { return Refiner(pca_codec(), score)(search_winners(pca_codec(), {score}, 20)); };
+    for (const ScoreOptions<>& score :
+         {ScoreOptions<>(), ScoreOptions<>{Channel::published(4), 0.7, 60}}) {
+        const auto refined = [&] {
+            return Refiner(pca_codec(), score)(search_winners(pca_codec(), {score}, 20));
+        };
         const ml::Rows<double> potentials = test::on_threads(1, refined);
         CHECK(test::on_threads(3, refined) == potentials);
         for (const Finding& finding : judge({}, potentials, score)) {
@@ -102,26 +107,40 @@ TEST_CASE("the search and its refinement find 1/r^2, with the same bits on any t
 TEST_CASE("a small VAE ensemble serves the same search") {
     const GridShape shape{.steps = 126, .log_range = 6};
     const Array<> data = PotentialGenerator(shape).rows(1600, 1);
-    ml::Booster<ml::Vae<>> booster({{}, as_rows(data).topRows(1500)}, {{}, as_rows(data).bottomRows(100)}, {}, ml::Random(1));
+    ml::Booster<ml::Vae<>> booster({{}, as_rows(data).topRows(1500)},
+                                   {{}, as_rows(data).bottomRows(100)}, {}, ml::Random(1));
     for (int member = 0; member < 3; ++member) booster.add_member();
-    const auto codec = VaeCodec::calibrated(booster.ensemble(), as_rows(data), shape.log_range);
-    CHECK(test::error(reconstruction_loss(codec, as_rows(data).bottomRows(100)), booster.ensemble().stages.back().test_loss) < 1e-3);
+    const VaeCodec codec(booster.ensemble(), shape.log_range);
+    CHECK(test::error(reconstruction_loss(codec, as_rows(data).bottomRows(100)),
+                      booster.ensemble().stages.back().test_loss) < 1e-3);
 
     const ScoreOptions<> score{.poles = 25};
-    const auto findings = judge(shape, Refiner(codec, score)(search_winners(codec, {score}, 40)), score);
-    CHECK(std::ranges::count_if(findings, [](const Finding& f) { return f.converged && std::abs(f.fit.exponent() - 2) < 1e-4; }) >= 5);
+    const auto findings =
+        judge(shape, Refiner(codec, score)(search_winners(codec, {score}, 40)), score);
+    CHECK(std::ranges::count_if(findings, [](const Finding& f) {
+              return f.converged && std::abs(f.fit.exponent() - 2) < 1e-4;
+          }) >= 5);
 }
 
 TEST_CASE("the search takes a loss and displacements of the user's own") {
     // Crowd the poles into half of the window.
-    const PoleLoss half = [](const Score<>& score, std::span<const double>) { return std::abs(score.coverage - 0.5); };
-    const ml::Rows<double> winners = pca_codec().decode(search_winners(pca_codec(), {.loss = half}, 15)).cast<double>();
-    for (const Finding& finding : judge({}, winners, {})) CHECK(std::abs(finding.score.coverage - 0.5) < 0.01);
+    const PoleLoss half = [](const Score<>& score, std::span<const double>) {
+        return std::abs(score.coverage - 0.5);
+    };
+    const ml::Rows<double> winners =
+        pca_codec().decode(search_winners(pca_codec(), {.loss = half}, 15)).cast<double>();
+    for (const Finding& finding : judge({}, winners, {}))
+        CHECK(std::abs(finding.score.coverage - 0.5) < 0.01);
 
     const ml::Examples examples = displacement_examples(pca_codec(), 5, {}, ml::Random(1));
-    const auto given = latent_loss(pca_codec(), {.displacements = [&](const ml::RowsView<>&) { return examples.targets; }})(examples.inputs);
+    const auto given = latent_loss(pca_codec(), {.displacements = [&](const ml::RowsView<>&) {
+                                       return examples.targets;
+                                   }})(examples.inputs);
     const auto closed = latent_loss(pca_codec())(examples.inputs);
-    for (std::size_t i = 0; i < 5; ++i) CHECK(test::error(given[i], closed[i]) < 1e-2);  // the targets are floats
-    const auto empty = latent_loss(pca_codec(), {.displacements = [&](const ml::RowsView<>&) { return ml::Rows<>::Constant(5, 1, -20); }});
+    for (std::size_t i = 0; i < 5; ++i)
+        CHECK(test::error(given[i], closed[i]) < 1e-2);  // the targets are floats
+    const auto empty = latent_loss(pca_codec(), {.displacements = [&](const ml::RowsView<>&) {
+                                       return ml::Rows<>::Constant(5, 1, -20);
+                                   }});
     CHECK(std::isinf(empty(examples.inputs).front()));
 }

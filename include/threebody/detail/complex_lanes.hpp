@@ -8,8 +8,8 @@
 
 namespace threebody::detail {
 
-/// Complex numbers on lanes, with the real and imaginary parts in separate registers. A product then
-/// needs no shuffle, which makes it several times faster than on Eigen's interleaved packets.
+/// Complex numbers on lanes, with the real and imaginary parts in separate registers. A product
+/// then needs no shuffle, which makes it several times faster than on Eigen's interleaved packets.
 template <class Part>
 struct Split {
     Part re;
@@ -30,7 +30,8 @@ struct Split {
         return {mad(a, b.re, c.re), mad(a, b.im, c.im)};
     }
     THREEBODY_INLINE friend Split mad(In a, In b, In c) {
-        return {mad(a.re, b.re, mad(a.im, Part(-b.im), c.re)), mad(a.re, b.im, mad(a.im, b.re, c.im))};
+        return {mad(a.re, b.re, mad(a.im, Part(-b.im), c.re)),
+                mad(a.re, b.im, mad(a.im, b.re, c.im))};
     }
 };
 
@@ -57,7 +58,9 @@ struct LaneArray<std::complex<Real>, Size> {
     std::array<Real, Size> re;
     std::array<Real, Size> im;
 
-    [[nodiscard]] THREEBODY_INLINE std::complex<Real> at(std::size_t i) const { return {re[i], im[i]}; }
+    [[nodiscard]] THREEBODY_INLINE std::complex<Real> at(std::size_t i) const {
+        return {re[i], im[i]};
+    }
     THREEBODY_INLINE void set(std::size_t i, const std::complex<Real>& value) {
         re[i] = value.real();
         im[i] = value.imag();
@@ -96,10 +99,12 @@ template <class Part>
 }
 
 template <class Part, class Real>
-THREEBODY_INLINE void scatter(std::complex<Real>* target, std::size_t stride, const Split<Part>& value) {
+THREEBODY_INLINE void scatter(std::complex<Real>* target, std::size_t stride,
+                              const Split<Part>& value) {
     const auto re = unpack<Real>(value.re);
     const auto im = unpack<Real>(value.im);
-    for (std::size_t i = 0; i < re.size(); ++i) target[i * stride] = std::complex<Real>(re[i], im[i]);
+    for (std::size_t i = 0; i < re.size(); ++i)
+        target[i * stride] = std::complex<Real>(re[i], im[i]);
 }
 
 }  // namespace threebody::detail

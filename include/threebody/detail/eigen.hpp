@@ -12,15 +12,17 @@
 
 #include <Eigen/Core>
 
-// A kernel has all its calls inlined, at -O2 too. Never mark one that may see a multiprecision type:
-// the compiler would not finish.
+// A kernel has all its calls inlined, at -O2 too. Code that may see a multiprecision type must use
+// `as_kernel` instead: the compiler would not finish.
 #if defined(__GNUC__)
 #define THREEBODY_INLINE [[gnu::always_inline]] inline
+#define THREEBODY_INLINE_LAMBDA __attribute__((always_inline))
 #define THREEBODY_KERNEL [[gnu::flatten, gnu::noinline]]
 #define THREEBODY_APART [[gnu::noinline]]
 #define THREEBODY_UNROLL _Pragma("GCC unroll 32")
 #else
 #define THREEBODY_INLINE inline
+#define THREEBODY_INLINE_LAMBDA
 #define THREEBODY_KERNEL
 #define THREEBODY_APART
 #define THREEBODY_UNROLL

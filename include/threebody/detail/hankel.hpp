@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include <threebody/detail/scalar.hpp>
-#include <threebody/detail/state.hpp>
+#include <threebody/detail/series.hpp>
 
 // Where sqrt(|q|) is large, Hankel's expansion (DLMF 10.17, 10.40) crosses any phase at a fixed
 // cost. It writes f = sqrt(R) w through a free wave g, with g'' = -(q / R^2) g:
@@ -25,7 +25,10 @@ template <class Scalar>
     using Real = real_t<Scalar>;
     const Real mu = 4 * order * order;
     const Scalar inverse = Real(1) / q;
-    const auto ratio = [&](int k) { return Real((mu - (2 * k - 1) * (2 * k - 1)) / (8 * k)); };
+    const auto& inverses = reciprocals<Real, Series<Real>::max_terms + 1>();
+    const auto ratio = [&](int k) {
+        return Real((mu - (2 * k - 1) * (2 * k - 1)) * inverses[static_cast<std::size_t>(k)] / 8);
+    };
     Scalar even(1);
     Scalar odd(ratio(1));
     Transfer<Scalar> t{even, odd, Scalar(-odd), Scalar(-odd)};
@@ -87,7 +90,8 @@ template <class Scalar>
     const Real ratio = 1 + x;
     const Real power = order + Real(0.5);
     const auto [wave, growth] = cosine_and_sine(q, x);
-    const Transfer<Scalar> free{wave.y, wave.z, Scalar(-ratio * (q * wave.z)), Scalar(ratio * wave.y)};
+    const Transfer<Scalar> free{wave.y, wave.z, Scalar(-ratio * (q * wave.z)),
+                                Scalar(ratio * wave.y)};
     const State<Scalar> end = hankel_matrix<Scalar>(order, q * ratio * ratio) *
                               (free * free_wave(order, hankel_matrix(order, q), start));
     return {{end.y, end.z - power * end.y}, growth - power * log(ratio)};

@@ -24,13 +24,15 @@ struct Jet {
     THREEBODY_INLINE const V& operator[](std::size_t i) const { return coefficient[i]; }
 
     THREEBODY_INLINE friend Jet operator+(const Jet& a, const Jet& b) {
-        return generate([&](std::size_t i) { return V(a[i] + b[i]); });
+        return generate([&](std::size_t i) THREEBODY_INLINE_LAMBDA { return V(a[i] + b[i]); });
     }
-    THREEBODY_INLINE friend Jet operator*(const V& a, const Jet& b) {
-        return generate([&](std::size_t i) { return V(a * b[i]); });
+    template <class Factor>
+    THREEBODY_INLINE friend Jet operator*(const Factor& a, const Jet& b) {
+        return generate([&](std::size_t i) THREEBODY_INLINE_LAMBDA { return V(a * b[i]); });
     }
-    THREEBODY_INLINE friend Jet mad(const V& a, const Jet& b, const Jet& c) {
-        return generate([&](std::size_t i) { return mad(a, b[i], c[i]); });
+    template <class Factor>
+    THREEBODY_INLINE friend Jet mad(const Factor& a, const Jet& b, const Jet& c) {
+        return generate([&](std::size_t i) THREEBODY_INLINE_LAMBDA { return mad(a, b[i], c[i]); });
     }
 };
 

@@ -102,13 +102,29 @@ inline constexpr std::size_t lane_count<Simd<T, Registers>> =
 template <class V>
 concept Single = lane_count<V> == 1;
 
+template <class Body>
+THREEBODY_KERNEL auto flattened(Body body) {
+    return body();
+}
+
+/// Runs `body` as a kernel, if `Real` is a type of the machine.
+template <class Real, class Body>
+auto as_kernel(Body body) {
+    if constexpr (std::is_floating_point_v<Real>) {
+        return flattened(body);
+    } else {
+        return body();
+    }
+}
+
 /// a b + c.
 template <Single V>
 THREEBODY_INLINE V mad(const V& a, const V& b, const V& c) {
     return a * b + c;
 }
 template <class T>
-THREEBODY_INLINE std::complex<T> mad(const T& a, const std::complex<T>& b, const std::complex<T>& c) {
+THREEBODY_INLINE std::complex<T> mad(const T& a, const std::complex<T>& b,
+                                     const std::complex<T>& c) {
     return a * b + c;
 }
 template <Single V>
@@ -172,7 +188,8 @@ THREEBODY_INLINE V gather(const T* source, std::size_t stride) {
         V result;
         THREEBODY_UNROLL
         for (auto& part : result.part) {
-            part = packet::pgather<T, typename V::Packet>(source, static_cast<Eigen::Index>(stride));
+            part =
+                packet::pgather<T, typename V::Packet>(source, static_cast<Eigen::Index>(stride));
             source += stride * packet_size<T>;
         }
         return result;
@@ -187,7 +204,8 @@ THREEBODY_INLINE void scatter(T* target, std::size_t stride, const V& value) {
     } else {
         THREEBODY_UNROLL
         for (const auto& part : value.part) {
-            packet::pscatter<T, typename V::Packet>(target, part, static_cast<Eigen::Index>(stride));
+            packet::pscatter<T, typename V::Packet>(target, part,
+                                                    static_cast<Eigen::Index>(stride));
             target += stride * packet_size<T>;
         }
     }
@@ -214,7 +232,8 @@ THREEBODY_INLINE V load_some(const T* source, std::size_t count) {
 template <class V, class T>
 THREEBODY_INLINE V pick_lanes(const T* source, const std::size_t* indices, std::size_t count) {
     std::array<T, lane_count<V>> picked;
-    for (std::size_t i = 0; i < picked.size(); ++i) picked[i] = source[indices[std::min(i, count - 1)]];
+    for (std::size_t i = 0; i < picked.size(); ++i)
+        picked[i] = source[indices[std::min(i, count - 1)]];
     return gather<V>(picked.data(), 1);
 }
 
@@ -228,14 +247,23 @@ THREEBODY_INLINE void store_some(T* target, std::size_t count, const V& value) {
     }
 }
 
+/// Calls step(i, left) for i = 0, lanes, 2 lanes, ... below `count`. `left` is what `load_some` and
+/// `store_some` need; it is a constant in all calls but the last.
+template <class V, class Step>
+THREEBODY_INLINE void for_lanes(std::size_t count, Step step) {
+    std::size_t i = 0;
+    for (; i + lane_count<V> <= count; i += lane_count<V>) step(i, lane_count<V>);
+    if (i < count) step(i, count - i);
+}
+
 /// target[i] = function(sources[i]...) on lanes. The target may be one of the sources.
 template <class T, class Function, class... Sources>
 THREEBODY_INLINE void transform_lanes(std::size_t count, T* target, Function function,
                                       const Sources*... sources) {
     using V = Lanes<T>;
-    for (std::size_t i = 0; i < count; i += lane_count<V>) {
-        store_some(target + i, count - i, V(function(load_some<V>(sources + i, count - i)...)));
-    }
+    for_lanes<V>(count, [&](std::size_t i, std::size_t left) THREEBODY_INLINE_LAMBDA {
+        store_some(target + i, left, V(function(load_some<V>(sources + i, left)...)));
+    });
 }
 
 template <class T>
@@ -243,7 +271,8 @@ template <class T>
     using V = Lanes<T, 4>;
     V lanes(T(0));
     std::size_t i = 0;
-    for (; i + lane_count<V> <= count; i += lane_count<V>) lanes = mad(load<V>(a + i), load<V>(b + i), lanes);
+    for (; i + lane_count<V> <= count; i += lane_count<V>)
+        lanes = mad(load<V>(a + i), load<V>(b + i), lanes);
     T sum = total(lanes);
     for (; i < count; ++i) sum += a[i] * b[i];
     return sum;

@@ -24,13 +24,17 @@ template <class Scalar>
     using Real = real_t<Scalar>;
     const double root = std::sqrt(static_cast<double>(size_of(q)));
     // Past the turning point the wanted solution falls like Airy's function, or faster.
-    const double beyond = std::cbrt(0.29 * e_folds<Real> * e_folds<Real> * root) + e_folds<Real> / 8;
+    const double beyond =
+        std::cbrt(0.29 * e_folds<Real> * e_folds<Real> * root) + e_folds<Real> / 8;
     const double turning = std::max(0.0, root - static_cast<double>(order));
     const Real ceiling(1e15);
     Regular<Scalar> result{Scalar(1), Scalar(0), 0};
-    for (auto m = static_cast<long>(turning + beyond) + 2; m > 0; --m) {
-        const Scalar lower = Real(2 * (order + Real(m))) * result.y - q * result.next;
-        if constexpr (!is_complex<Scalar>) result.zeros += (lower < 0) != (result.y < 0) ? 1U : 0U;
+    const auto start = static_cast<long>(turning + beyond) + 2;
+    Real twice_m(2 * start);
+    for (long m = start; m > 0; --m, twice_m -= 2) {
+        const Scalar lower = Real(2 * order + twice_m) * result.y - q * result.next;
+        if constexpr (!is_complex<Scalar>)
+            result.zeros += is_negative(lower) != is_negative(result.y) ? 1U : 0U;
         result.next = result.y;
         result.y = lower;
         if (size_of(lower) > ceiling) [[unlikely]] {

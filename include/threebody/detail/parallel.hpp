@@ -11,9 +11,10 @@
 
 namespace threebody::detail {
 
-enum class Schedule : unsigned char {
+enum class Sharing : unsigned char {
     balanced,  ///< A free thread takes the next task: for tasks of unknown cost.
     pinned,    ///< A thread keeps its share from call to call, and with it its cached data.
+    serial,    ///< All on this thread: for tasks that are quicker than waking another.
 };
 
 /// Runs task(0), ..., task(count - 1) on OpenMP's threads. The tasks must not depend on the thread
@@ -22,9 +23,9 @@ enum class Schedule : unsigned char {
 /// If tasks throw, the exception of the lowest index reaches the caller.
 template <class Task>
 void parallel_for(std::size_t count, Task task,
-                  [[maybe_unused]] Schedule schedule = Schedule::balanced) {
+                  [[maybe_unused]] Sharing sharing = Sharing::balanced) {
 #ifdef _OPENMP
-    if (omp_get_max_threads() > 1) {
+    if (sharing != Sharing::serial && omp_get_max_threads() > 1) {
         std::exception_ptr error;
         std::atomic<std::size_t> failed = count;
         const auto attempt = [&](std::size_t index) {
@@ -42,7 +43,7 @@ void parallel_for(std::size_t count, Task task,
 #pragma omp parallel if (count > 1)
         {
             omp_set_num_threads(1);
-            if (schedule == Schedule::pinned) {  // NOLINT(bugprone-branch-clone): pragmas differ
+            if (sharing == Sharing::pinned) {  // NOLINT(bugprone-branch-clone): pragmas differ
 #pragma omp for schedule(static) nowait
                 for (std::size_t index = 0; index < count; ++index) attempt(index);
             } else {
@@ -73,11 +74,11 @@ void parallel_for(std::size_t count, Task task,
 /// Runs task(begin, end) on consecutive blocks of [0, count).
 template <class Task>
 void parallel_blocks(std::size_t count, std::size_t block, Task task,
-                     Schedule schedule = Schedule::balanced) {
+                     Sharing sharing = Sharing::balanced) {
     parallel_for(
         block_count(count, block),
         [&](std::size_t index) { task(index * block, std::min(count, (index + 1) * block)); },
-        schedule);
+        sharing);
 }
 
 /// Runs a task on one thread, so that its Eigen products have the same bits for any thread count.

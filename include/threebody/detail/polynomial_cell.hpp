@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 
 #include <threebody/detail/jet.hpp>
@@ -19,11 +20,13 @@ public:
         const Real inverse_width = 1 / width;
         const auto column = [&](int y, int z) {
             const auto constant = [](int value) {
-                return Polynomial::generate([&](std::size_t m) { return Real(m == 0 ? value : 0); });
+                return Polynomial::generate(
+                    [&](std::size_t m) { return Real(m == 0 ? value : 0); });
             };
             const auto pull = [&](const Polynomial& v) {
-                return Polynomial::generate(
-                    [&](std::size_t m) { return m == 0 ? Real(0) : Real(v[m - 1] * inverse_width); });
+                return Polynomial::generate([&](std::size_t m) {
+                    return m == 0 ? Real(0) : Real(v[m - 1] * inverse_width);
+                });
             };
             return series.expand(State<Polynomial>{constant(y), constant(z)}, width, pull,
                                  series.terms(width, Real(max_phase * max_phase)),
@@ -40,23 +43,20 @@ public:
 
     /// The cell for this order and width. A thread keeps the last one, because making it costs as
     /// much as crossing several hundred steps.
-    [[nodiscard]] static const PolynomialCell& recent(const Series<Real>& series, const Real& width) {
+    [[nodiscard]] static const PolynomialCell& recent(const Series<Real>& series,
+                                                      const Real& width) {
         thread_local PolynomialCell last(series, width);
-        if (last.order_ != series.order() || last.width_ != width) last = PolynomialCell(series, width);
+        if (last.order_ != series.order() || last.width_ != width)
+            last = PolynomialCell(series, width);
         return last;
     }
 
     [[nodiscard]] const Real& width() const { return width_; }
 
-    /// The degree that reaches rounding: the first term left out is that of sin(phase) / phase.
-    [[nodiscard]] static constexpr std::size_t degree(double phase_squared) {
-        double term = phase_squared;
-        double bound = 3 * epsilon<Real>;
+    /// The degree that reaches rounding up to a squared phase.
+    [[nodiscard]] std::size_t degree(const Real& phase_squared) const {
         std::size_t m = 1;
-        for (; term > bound; ++m) {
-            term *= phase_squared;
-            bound *= static_cast<double>((2 * m + 2) * (2 * m + 3));
-        }
+        while (phase_squared > reach_[m - 1]) ++m;
         return m;
     }
 
@@ -74,10 +74,32 @@ public:
     }
 
 private:
-    static constexpr std::size_t max_degree = degree(1.01 * max_phase * max_phase);
+    // Degree m leaves out p^m / (2m + 1)!, the next term of sin(phase) / phase.
+    static constexpr std::size_t max_degree = [] {
+        std::size_t m = 0;
+        for (double term = 1; term > epsilon<Real>; ++m) {
+            term *= 1.01 * max_phase * max_phase / static_cast<double>((2 * m + 2) * (2 * m + 3));
+        }
+        return m;
+    }();
+
+    /// The squared phase up to which each degree is enough.
+    static const std::array<double, max_degree>& reaches() {
+        static const auto table = [] {
+            std::array<double, max_degree> values{};
+            double bound = epsilon<Real>;
+            for (std::size_t m = 1; m <= max_degree; ++m) {
+                bound *= static_cast<double>(2 * m * (2 * m + 1));
+                values[m - 1] = std::pow(bound, 1 / static_cast<double>(m));
+            }
+            return values;
+        }();
+        return table;
+    }
 
     Real order_;
     Real width_;
+    const double* reach_ = reaches().data();
     Real free_zz_;
     std::array<Transfer<Real>, max_degree> coefficients_;
 };

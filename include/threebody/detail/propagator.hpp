@@ -40,8 +40,9 @@ public:
 
     template <class Scalar>
     struct Problem {
-        const Real* values = nullptr;  ///< one for each step; they must be finite
-        Real factor = 1;               ///< multiplies c u
+        const Real* values =
+            nullptr;      ///< one for each step; one that is not finite makes `solve` throw
+        Real factor = 1;  ///< multiplies c u
         Scalar energy{};
         /// Begin the trace where `regular_amplitude` holds. That is slower, and only the wave
         /// function's amplitude needs it.
@@ -54,7 +55,8 @@ public:
         using std::sqrt;
         const Real* r = grid_.radii().data();
         const Real* u = problem.values;
-        const Medium<Scalar> medium{in_pair_units(problem.energy), in_pair_units<Real>(weight_ * problem.factor)};
+        const Medium<Scalar> medium{in_pair_units(problem.energy),
+                                    in_pair_units<Real>(weight_ * problem.factor)};
         require(is_finite(medium.energy), "propagate: the energy must be finite");
         Walker<Scalar> walker(series_, medium, trace);
         if (trace != nullptr) trace->reserve(grid_.size() + 2 * Walker<Scalar>::tile);

@@ -35,9 +35,9 @@ using Plain = std::type_identity_t<T>;
 /// Machine epsilon as a constant `double`, for choosing the length of a series.
 template <class Real>
 inline constexpr double epsilon = [] {
-    static_assert(std::numeric_limits<Real>::is_specialized &&
-                      std::numeric_limits<Real>::digits10 <= 280,
-                  "threebody needs a real type with a fixed precision of at most 280 digits");
+    static_assert(
+        std::numeric_limits<Real>::is_specialized && std::numeric_limits<Real>::digits10 <= 280,
+        "threebody needs a real type with a fixed precision of at most 280 digits");
     double value = 1;
     for (int digit = 1; digit < std::numeric_limits<Real>::digits; ++digit) {
         value /= std::numeric_limits<Real>::radix;
@@ -57,6 +57,17 @@ template <class Scalar>
         return abs(value.real()) + abs(value.imag());
     } else {
         return abs(value);
+    }
+}
+
+/// The sign by which zeros are counted. Either answer would do for 0, as long as it is always the
+/// same.
+template <class Real>
+[[nodiscard]] bool is_negative(const Real& value) {
+    if constexpr (std::is_floating_point_v<Real>) {
+        return std::signbit(value);
+    } else {
+        return value < 0;
     }
 }
 

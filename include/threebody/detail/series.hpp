@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 
+#include <threebody/detail/jet.hpp>
 #include <threebody/detail/lanes.hpp>
 #include <threebody/detail/scalar.hpp>
 #include <threebody/detail/state.hpp>
@@ -38,7 +39,7 @@ public:
     explicit Series(const Real& order)
         : order_(order),
           damping_(2 * order + 1),
-          max_width_(1 / std::max<Real>(8, damping_)),
+          max_width_(1 / std::max<Real>(4, damping_)),
           inverse_(reciprocals<Real, max_terms + 1>().data()) {}
 
     [[nodiscard]] const Real& order() const { return order_; }
@@ -49,7 +50,8 @@ public:
     /// How many terms reach rounding in cells up to this width and squared phase. It runs the
     /// recurrence with all signs positive, scaled so that the part of z that is proportional to q
     /// has full relative accuracy.
-    [[nodiscard]] std::size_t terms(const Real& width, const Real& phase_squared) const {
+    [[nodiscard]] THREEBODY_APART std::size_t terms(const Real& width,
+                                                    const Real& phase_squared) const {
         const auto& inverse = reciprocals<double, max_terms + 1>();
         const auto x = static_cast<double>(width);
         const auto phase2 = static_cast<double>(phase_squared);
@@ -57,12 +59,12 @@ public:
         std::array<double, 3> b{0, 1, phase2};
         double d = 1;
         std::size_t n = 0;
-        for (; n + 3 < max_terms; ++n) {
-            const double next = (static_cast<double>(n) + damping) * x * inverse[n + 1] * d +
-                                (b[1] + x * b[0]) * inverse[n + 1];
+        for (double factor = damping * x; n + 3 < max_terms; ++n, factor += x) {
+            const double next = (factor * inverse[n + 1]) * d +
+                                (inverse[n + 1] * b[1] + (x * inverse[n + 1]) * b[0]);
             if (next + x * d + b[2] * inverse[n + 2] < epsilon<Real> / 2) break;
             d = next;
-            b = {b[1], b[2], phase2 * inverse[n + 2] * d};
+            b = {b[1], b[2], (phase2 * inverse[n + 2]) * d};
         }
         return n + 2;
     }
@@ -103,11 +105,16 @@ public:
     template <class V, class X>
     [[nodiscard]] THREEBODY_INLINE Transfer<V> transfer(const V& q, const X& x,
                                                         std::size_t terms) const {
+        // Both columns in one loop, which shares their factors and hides their latency.
+        using Row = Jet<V, 2>;
         const V zero(Real(0));
         const V one(Real(1));
-        const State<V> left = advance({one, zero}, q, x, terms);
-        const State<V> right = advance({zero, one}, q, x, terms);
-        return {left.y, right.y, left.z, right.z};
+        const V qx = x * q;
+        const auto [y, z] = expand(
+            State<Row>{{one, zero}, {zero, one}}, x,
+            [&](const Row& v) THREEBODY_INLINE_LAMBDA { return qx * v; }, terms,
+            [](std::size_t, const Row&) {});
+        return {y[0], y[1], z[0], z[1]};
     }
 
 private:

@@ -4,7 +4,8 @@
 
 // The radial equation is (R d/dR)^2 w + (q - nu^2) w = 0 with q = (k^2 - c u) R^2. The propagators
 // carry y = w / R^nu and z = R dy/dR = (R w' - nu w) / R^nu instead. Without a potential y = 1 and
-// z = 0, so z keeps its relative accuracy however weak the potential is, and H is a multiple of z/y.
+// z = 0, so z keeps its relative accuracy however weak the potential is, and H is a multiple of
+// z/y.
 
 namespace threebody::detail {
 

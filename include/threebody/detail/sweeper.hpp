@@ -48,43 +48,55 @@ public:
         normalise(state_, 0);
     }
 
-    /// Crosses `count <= tile` cells of the polynomial's width if they are all thin, and tells
-    /// whether it did.
-    THREEBODY_APART bool cross(const PolynomialCell<Real>& cell, const Real* radii,
-                                const Real* values, std::size_t count) {
+    /// Crosses `count <= tile` cells if they are all thin, and tells whether it did. `polynomial`
+    /// is null unless they all have its width.
+    bool cross(const Real* radii, const Real* values, std::size_t count,
+               const PolynomialCell<Real>* polynomial) {
+        if (polynomial == nullptr)
+            return as_kernel<Real>([&] { return by_series(radii, values, count); });
+        return as_kernel<Real>([&] { return by_polynomial(*polynomial, radii, values, count); });
+    }
+
+private:
+    bool by_polynomial(const PolynomialCell<Real>& cell, const Real* radii, const Real* values,
+                       std::size_t count) {
+        // Here q_ holds the squared phases q x^2.
+        const Real width2 = cell.width() * cell.width();
+        const Medium<Scalar> scaled{medium_.energy * width2, medium_.weight * width2};
         Part size(Real(0));
-        for (std::size_t i = 0; i < count; i += lanes) {
-            size = larger(size, sizes(set_q(i, load_some<Part>(radii + i, count - i), values, count)));
-        }
-        const Real phase2 = largest(size) * cell.width() * cell.width();
+        for_lanes<Part>(count, [&](std::size_t i, std::size_t left) THREEBODY_INLINE_LAMBDA {
+            size = larger(size, sizes(set_q(i, scaled, load_some<Part>(radii + i, left),
+                                            load_some<Part>(values + i, left))));
+        });
+        const Real phase2 = largest(size);
         if (!(phase2 <= max_phase * max_phase)) return false;
 
-        const std::size_t degree = cell.degree(static_cast<double>(phase2));
+        const std::size_t degree = cell.degree(phase2);
         const std::size_t stride = (count + lanes - 1) / lanes;
-        const Part width2(Real(cell.width() * cell.width()));
-        for (std::size_t i = 0; i < stride; ++i) {
-            product_[i] = cell.transfer(V(width2 * q_.get(i, stride)), degree);
-        }
+        for (std::size_t i = 0; i < stride; ++i)
+            product_[i] = cell.transfer(q_.get(i, stride), degree);
         if (count % lanes != 0) blank_beyond(count, stride);
-        sweep(radii, count, stride);
+        sweep(radii, count, stride, 1 / width2);
         return true;
     }
 
-    /// The same for cells of any widths.
-    THREEBODY_APART bool cross(const Real* radii, const Real* values, std::size_t count) {
+    bool by_series(const Real* radii, const Real* values, std::size_t count) {
         std::array<Real, tile> x;
         Part widest(Real(0));
         Part deepest(Real(0));
-        for (std::size_t i = 0; i < count; i += lanes) {
-            const Part r = load_some<Part>(radii + i, count - i);
-            const Part width = (load_some<Part>(radii + i + 1, count - i) - r) / r;
+        for_lanes<Part>(count, [&](std::size_t i, std::size_t left) THREEBODY_INLINE_LAMBDA {
+            const Part r = load_some<Part>(radii + i, left);
+            const Part width = (load_some<Part>(radii + i + 1, left) - r) / r;
             store(&x[i], width);
             widest = larger(widest, width);
-            deepest = larger(deepest, Part(sizes(set_q(i, r, values, count)) * width * width));
-        }
+            deepest = larger(deepest,
+                             Part(sizes(set_q(i, medium_, r, load_some<Part>(values + i, left))) *
+                                  width * width));
+        });
         const Real width = largest(widest);
         const Real phase2 = largest(deepest);
-        if (!(width <= Real(1.01) * series_.max_width() && Trace<Scalar>::is_thin(phase2))) return false;
+        if (!(width <= Real(1.01) * series_.max_width() && Trace<Scalar>::is_thin(phase2)))
+            return false;
 
         const std::size_t terms = series_.terms(width, phase2);
         const std::size_t stride = (count + lanes - 1) / lanes;
@@ -93,14 +105,13 @@ public:
         for (std::size_t i = 0; i < stride; ++i) {
             product_[i] = series_.transfer(q_.get(i, stride), gather<Part>(&x[i], stride), terms);
         }
-        sweep(radii, count, stride);
+        sweep(radii, count, stride, 1);
         return true;
     }
 
-private:
-    THREEBODY_INLINE V set_q(std::size_t i, const Part& r, const Real* values, std::size_t count) {
-        const V kappa2 = mad(load_some<Part>(values + i, count - i), V(Real(-medium_.weight)),
-                             broadcast<V>(medium_.energy));
+    THREEBODY_INLINE V set_q(std::size_t i, const Medium<Scalar>& medium, const Part& r,
+                             const Part& value) {
+        const V kappa2 = mad(value, V(Real(-medium.weight)), broadcast<V>(medium.energy));
         const V q = r * V(r * kappa2);
         q_.put(i, q);
         return q;
@@ -112,20 +123,23 @@ private:
         for (std::size_t i = 0; i < lanes; ++i) first[i] = Real(i * stride);
         const Part zero(Real(0));
         for (std::size_t i = 0; i < stride; ++i) {
-            const Part keep = if_less(load<Part>(first.data()), Part(Real(count - i)), Part(Real(1)), zero);
+            const Part keep =
+                if_less(load<Part>(first.data()), Part(Real(count - i)), Part(Real(1)), zero);
             const V one = Part(Part(Real(1)) - keep) * V(Real(1));
             Transfer<V>& m = product_[i];
             m = {mad(keep, m.yy, one), keep * m.yz, keep * m.zy, mad(keep, m.zz, one)};
         }
     }
 
-    /// Lane j of product_[i] is the matrix of cell j stride + i. Each lane multiplies its own cells,
-    /// so that only one product a lane is left for the serial recurrence.
-    THREEBODY_INLINE void sweep(const Real* radii, std::size_t count, std::size_t stride) {
+    /// Lane j of product_[i] is the matrix of cell j stride + i. Each lane multiplies its own
+    /// cells, so that only one product a lane is left for the serial recurrence.
+    THREEBODY_INLINE void sweep(const Real* radii, std::size_t count, std::size_t stride,
+                                const Real& q_unit) {
         Transfer<V> whole = product_[0];
-        for (std::size_t i = 1; i < stride; ++i) {
-            whole = product_[i] * whole;
-            if (trace_ != nullptr) product_[i] = whole;
+        if (trace_ == nullptr) {
+            for (std::size_t i = 1; i < stride; ++i) whole = product_[i] * whole;
+        } else {
+            for (std::size_t i = 1; i < stride; ++i) product_[i] = whole = product_[i] * whole;
         }
         Transfer<LaneArray<Scalar, lanes>> lane;
         lane.yy.put(0, whole.yy);
@@ -137,7 +151,8 @@ private:
         for (std::size_t j = 0; j < lanes; ++j) {
             starts.y.set(j, state.y);
             starts.z.set(j, state.z);
-            state = Transfer<Scalar>{lane.yy.at(j), lane.yz.at(j), lane.zy.at(j), lane.zz.at(j)} * state;
+            state = Transfer<Scalar>{lane.yy.at(j), lane.yz.at(j), lane.zy.at(j), lane.zz.at(j)} *
+                    state;
             normalise(state, std::min((j + 1) * stride, count));
         }
         state_ = state;
@@ -147,7 +162,7 @@ private:
         const std::size_t node = trace_->cells;
         std::copy_n(radii, count, &trace_->radius[node]);
         Scalar* q = &trace_->q[node];
-        for (std::size_t i = 0; i < count; ++i) q[i] = q_.at(i);
+        for (std::size_t i = 0; i < count; ++i) q[i] = q_unit * q_.at(i);
         const State<V> start{starts.y.get(0, 1), starts.z.get(0, 1)};
         Scalar* y = &trace_->y[node];
         Scalar* z = &trace_->z[node];

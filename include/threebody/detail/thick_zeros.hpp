@@ -19,8 +19,8 @@ public:
     ThickZeros(const Trace<Real>& trace, const Real& order, std::size_t cell)
         : order_(order), from_(trace.radius[cell]), to_(trace.radius[cell + 1]) {
         using std::abs, std::atan2, std::floor, std::sqrt;
-        const bool negative = trace.y[cell] < 0;
-        const int parity = negative != (trace.y[cell + 1] < 0) ? 1 : 0;
+        const bool negative = is_negative(trace.y[cell]);
+        const int parity = negative != is_negative(trace.y[cell + 1]) ? 1 : 0;
         const Real& q = trace.q[cell];
         root_ = sqrt(abs(q));
         length_ = root_ * trace.width(cell);
@@ -31,7 +31,8 @@ public:
         const Transfer<Real> t = hankel_matrix(order, q);
         const State<Real> g = free_wave(order, t, trace.state(cell));
         const Real cosine = t.yy * g.z / root_ - t.yz * root_ * g.y;
-        offset_ = atan2(Real(abs(trace.y[cell])), negative ? Real(-cosine) : cosine) - shift(0).angle;
+        offset_ =
+            atan2(Real(abs(trace.y[cell])), negative ? Real(-cosine) : cosine) - shift(0).angle;
         // Round to the nearest count that agrees with the stored signs, so that a zero on the edge
         // belongs to exactly one cell.
         const Real turns = (offset_ + length_ + shift(length_).angle) / pi();
@@ -97,14 +98,16 @@ private:
     /// A solution that enters a barrier falling steeply crosses zero once. That is rare enough for
     /// bisection.
     void find_repulsive_zero(const Trace<Real>& trace, std::size_t cell) {
-        const bool negative = trace.y[cell] < 0;
+        const bool negative = is_negative(trace.y[cell]);
         // The growing wave has taken over after e_folds, so the zero lies before that.
         Real low = 0;
         Real high = std::min<Real>(length_, Real(e_folds<Real>));
         for (int bit = 0; bit < 1.45 * e_folds<Real> + 8; ++bit) {
             offset_ = (low + high) / 2;
-            const Real y = hankel_advance(order_, trace.state(cell), trace.q[cell], Real(offset_ / root_)).state.y;
-            ((y < 0) == negative ? low : high) = offset_;
+            const Real y =
+                hankel_advance(order_, trace.state(cell), trace.q[cell], Real(offset_ / root_))
+                    .state.y;
+            (is_negative(y) == negative ? low : high) = offset_;
         }
         repulsive_ = true;
         count_ = 1;

@@ -32,8 +32,9 @@ struct UnsetAllocator : std::allocator<T> {
 template <class T>
 using Buffer = std::vector<T, UnsetAllocator<T>>;
 
-/// A solution at the edges of the cells into which the steps were cut. A cell is either thin, within
-/// reach of the Taylor series, or thick, within reach of Hankel's expansion. Node i starts cell i.
+/// A solution at the edges of the cells into which the steps were cut. A cell is either thin,
+/// within reach of the Taylor series, or thick, within reach of Hankel's expansion. Node i starts
+/// cell i.
 template <class Scalar>
 struct Trace {
     using Real = real_t<Scalar>;
@@ -133,7 +134,9 @@ struct Trace {
     /// The reach of the Taylor series; the margin covers the rounding of radii.
     [[nodiscard]] static Real thin_phase_squared() { return Real(1.08 * max_phase * max_phase); }
 
-    [[nodiscard]] static bool is_thin(const Real& phase_squared) { return phase_squared <= thin_phase_squared(); }
+    [[nodiscard]] static bool is_thin(const Real& phase_squared) {
+        return phase_squared <= thin_phase_squared();
+    }
 
     /// The state at the offset x of a cell, on the scale of the cell's first node.
     [[nodiscard]] Scaled<Scalar> inside(const Series<Real>& series, std::size_t cell,

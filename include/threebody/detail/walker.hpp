@@ -46,14 +46,13 @@ public:
         trace_->first_window_cell = trace_->cells + pending_;
     }
 
-    /// Crosses `count` steps. Step i runs from radii[i] to radii[i + 1]. `polynomial` is null unless
-    /// all steps have its width.
+    /// Crosses `count` steps. Step i runs from radii[i] to radii[i + 1]. `polynomial` is null
+    /// unless all steps have its width.
     void cross(const Real* radii, const Real* values, std::size_t count,
                const PolynomialCell<Real>* polynomial) {
         const auto swept = [&](std::size_t first, std::size_t size) {
             flush();
-            return polynomial != nullptr ? sweeper_.cross(*polynomial, radii + first, values + first, size)
-                                         : sweeper_.cross(radii + first, values + first, size);
+            return sweeper_.cross(radii + first, values + first, size, polynomial);
         };
         for (std::size_t i = 0; i < count;) {
             // Find the run of thin steps one by one only after a whole tile has failed.
@@ -63,7 +62,8 @@ public:
                 continue;
             }
             std::size_t run = 0;
-            while (run < size && is_thin(radii[i + run], radii[i + run + 1], values[i + run])) ++run;
+            while (run < size && is_thin(radii[i + run], radii[i + run + 1], values[i + run]))
+                ++run;
             constexpr std::size_t run_worth_a_sweep = std::min<std::size_t>(tile, 12);
             if (run < run_worth_a_sweep || !swept(i, run)) {
                 for (std::size_t j = i; j < i + run; ++j) push(radii[j], radii[j + 1], values[j]);
@@ -93,7 +93,8 @@ private:
 
     [[nodiscard]] Scalar checked_q(const Real& value, const Real& radius) const {
         const Scalar q = medium_.kappa2(value) * radius * radius;
-        require(is_finite(q), "propagate: (k^2 - c U) R^2 overflows the number type at r = ", radius);
+        require(is_finite(q),
+                "propagate: (k^2 - c U) R^2 overflows the number type at r = ", radius);
         return q;
     }
 
@@ -106,7 +107,7 @@ private:
 
     void flush() {
         if (pending_ == 0) return;
-        require(sweeper_.cross(radii_.data(), values_.data(), pending_),
+        require(sweeper_.cross(radii_.data(), values_.data(), pending_, nullptr),
                 "propagate: the number type cannot resolve the steps near r = ", radii_[0]);
         pending_ = 0;
     }
@@ -115,7 +116,8 @@ private:
     void cut(Real from, const Real& to, const Real& value) {
         using std::sqrt;
         const Real momentum = sqrt(size_of(checked_q(value, to))) / to;
-        const Real threshold = hankel_threshold(series_.order()) * Real(is_complex<Scalar> ? 1.2 : 1);
+        const Real threshold =
+            hankel_threshold(series_.order()) * Real(is_complex<Scalar> ? 1.2 : 1);
         const Real longest = momentum * to > max_phase ? Real(max_phase / momentum) : to;
         // Near 1/epsilon, a thin cell would be narrower than the spacing of the numbers.
         const Real cells_worth_cutting = momentum * to * Real(16 * epsilon<Real>) > 1 ? 1 : 5;
@@ -126,7 +128,8 @@ private:
             }
             require(++extra_cells_ <= limits::cells, "propagate: the steps need more than ",
                     limits::cells, " cells; the order is too high for so deep or wide a potential");
-            const Real next = std::min<Real>(to, from + std::min<Real>(longest, series_.max_width() * from));
+            const Real next =
+                std::min<Real>(to, from + std::min<Real>(longest, series_.max_width() * from));
             push(from, next, value);
             from = next;
         }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <stdexcept>
 #include <vector>
 
@@ -29,7 +30,8 @@ public:
         for (const std::size_t cell : trace.thick) {
             if (cell < first || cell >= last) continue;
             scan(trace, first, cell);
-            thick_.push_back({ThickZeros<Real>(trace, order, cell), cell, thin_count_ + thick_count});
+            thick_.push_back(
+                {ThickZeros<Real>(trace, order, cell), cell, thin_count_ + thick_count});
             thick_count += thick_.back().zeros.count();
             first = cell + 1;
         }
@@ -39,13 +41,15 @@ public:
 
     /// The radii r of the zeros in the window, ascending.
     void locate(const Trace<Real>& trace, const Series<Real>& series, std::vector<Real>& radii) {
-        const std::size_t zeros = count(trace, series.order(), trace.first_window_cell, trace.cells);
+        const std::size_t zeros =
+            count(trace, series.order(), trace.first_window_cell, trace.cells);
         require(zeros <= limits::poles, "log_poles: the window holds ", zeros,
                 " poles, past the limit of ", limits::poles);
         radii.resize(zeros);
         for (std::size_t i = 0; i < thin_count_; i += lanes) {
             const std::size_t used = std::min(lanes, thin_count_ - i);
-            store_some(&radii[i], used, refine(trace, series, &thin_cells_[i], used));
+            as_kernel<Real>(
+                [&] { store_some(&radii[i], used, refine(trace, series, &thin_cells_[i], used)); });
         }
         // Open a gap for each thick cell, from the back.
         std::size_t thin_end = thin_count_;
@@ -53,7 +57,8 @@ public:
         for (auto thick = thick_.rbegin(); thick != thick_.rend(); ++thick) {
             const std::size_t behind = end - thick->position - thick->zeros.count();
             if (thin_end != end) {
-                std::move_backward(radii.data() + thin_end - behind, radii.data() + thin_end, radii.data() + end);
+                std::move_backward(radii.data() + thin_end - behind, radii.data() + thin_end,
+                                   radii.data() + end);
             }
             thin_end -= behind;
             end = thick->position;
@@ -75,9 +80,10 @@ private:
         const Real* y = trace.y.data();
         std::size_t* cells = thin_cells_.data();
         std::size_t found = thin_count_;
-        bool negative = y[first] < 0;
+        bool negative = is_negative(y[first]);
+        THREEBODY_UNROLL
         for (std::size_t cell = first; cell < last; ++cell) {
-            const bool next = y[cell + 1] < 0;
+            const bool next = is_negative(y[cell + 1]);
             cells[found] = cell;
             found += negative != next ? 1U : 0U;
             negative = next;
@@ -86,7 +92,7 @@ private:
     }
 
     /// The zeros of `used` thin cells, one on each lane.
-    THREEBODY_APART static V refine(const Trace<Real>& trace, const Series<Real>& series, const std::size_t* cells,
+    static V refine(const Trace<Real>& trace, const Series<Real>& series, const std::size_t* cells,
                     std::size_t used) {
         using std::abs;
         const auto pick = [&](const Buffer<Real>& values, std::size_t ahead) {
@@ -99,18 +105,21 @@ private:
         const V x = length / from;
         const V qx = pick(trace.q, 0) * x;
         const V phase2 = qx * x;
-        // Flip the sign so that y starts positive.
+        // Flip the sign so that y falls through zero.
         const V y = pick(trace.y, 0);
         const V z = pick(trace.z, 0);
-        const State<V> start{abs(y), if_less(y, zero, V(-z), z)};
+        const V tiny(std::numeric_limits<Real>::min());
+        const State<V> start{abs(y), if_less(pick(trace.y, 1), y, z, V(-z))};
 
         const std::size_t terms = series.terms(largest(x), largest(V(abs(phase2))));
         std::array<V, Series<Real>::max_terms> b;
         b[0] = start.y;
-        const V end = series.expand(start, x, [&](const V& v) { return V(qx * v); }, terms,
-                                    [&](std::size_t n, const V& value) { b[n] = value; }).y;
+        const V end = series
+                          .expand(
+                              start, x, [&](const V& v) { return V(qx * v); }, terms,
+                              [&](std::size_t n, const V& value) { b[n] = value; })
+                          .y;
 
-        const V tiny(std::numeric_limits<Real>::min());
         const V power = V(Real(series.order() + Real(0.5))) * x;
         const V bend = larger(phase2, zero) * V(Real(Real(1) / 3));
         V low = zero;
@@ -136,7 +145,9 @@ private:
             const V error = abs(top) / (abs(bottom) + tiny);
             // Bisect where the step leaves the bracket, unless rounding alone put it outside.
             s = if_less(V(tolerance()), miss, V((low + high) * V(Real(0.5))), inside);
-            if (largest(smaller(error, V((high - low) * V(Real(tolerance() / Real(epsilon<Real>) / 8))))) <= tolerance()) {
+            if (largest(smaller(
+                    error, V((high - low) * V(Real(tolerance() / Real(epsilon<Real>) / 8))))) <=
+                tolerance()) {
                 return mad(length, s, from);
             }
         }
@@ -160,7 +171,8 @@ void to_log_hyperradii(std::vector<Real>& radii, const Real& stretch) {
     using std::log;
     using V = Lanes<Real>;
     const V shift(Real(log(stretch)));
-    transform_lanes(radii.size(), radii.data(), [&](const V& r) { return V(log(r) - shift); }, radii.data());
+    transform_lanes(
+        radii.size(), radii.data(), [&](const V& r) { return V(log(r) - shift); }, radii.data());
 }
 
 }  // namespace threebody::detail

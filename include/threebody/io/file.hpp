@@ -42,12 +42,14 @@ using File = std::unique_ptr<std::FILE, Close>;
 }
 
 /// All that is left of a stream, unless it is more than `limit` bytes.
-[[nodiscard]] inline std::string read_all(std::istream& stream, const std::string& name, std::size_t limit) {
+[[nodiscard]] inline std::string read_all(std::istream& stream, const std::string& name,
+                                          std::size_t limit) {
     std::string bytes;
     std::vector<char> block(1U << 16U);
     while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0) {
         bytes.append(block.data(), static_cast<std::size_t>(stream.gcount()));
-        detail::require(bytes.size() <= limit, name, ": it is larger than the limit of ", limit, " bytes");
+        detail::require(bytes.size() <= limit, name, ": it is larger than the limit of ", limit,
+                        " bytes");
     }
     detail::require(!stream.bad(), name, ": it could not be read");
     return bytes;
@@ -55,13 +57,14 @@ using File = std::unique_ptr<std::FILE, Close>;
 
 [[nodiscard]] inline std::string read_file(const Path& path, std::size_t limit) {
     std::ifstream stream = open_file(path);
-    detail::require(!std::filesystem::is_regular_file(path) || std::filesystem::file_size(path) <= limit,
-                    path.string(), ": it is larger than the limit of ", limit, " bytes");
+    detail::require(
+        !std::filesystem::is_regular_file(path) || std::filesystem::file_size(path) <= limit,
+        path.string(), ": it is larger than the limit of ", limit, " bytes");
     return read_all(stream, path.string(), limit);
 }
 
-/// Writes a file aside and renames it on `commit`, so that the path holds the old contents or all of
-/// the new ones, whenever the program or the disk fails. A device or a pipe is written in place.
+/// Writes a file aside and renames it on `commit`, so that the path holds the old contents or all
+/// of the new ones, whenever the program or the disk fails. A device or a pipe is written in place.
 class FileWriter {
 public:
     explicit FileWriter(const Path& path) : path_(path) {
@@ -69,7 +72,8 @@ public:
         const fs::file_status status = fs::status(path);
         if (!fs::exists(status) || fs::is_regular_file(status)) {
             target_ = fs::weakly_canonical(path);
-            aside_ = target_.parent_path() / detail::text('.', target_.filename().string().substr(0, 200), '.', ::getpid());
+            aside_ = target_.parent_path() /
+                     detail::text('.', target_.filename().string().substr(0, 200), '.', ::getpid());
         }
         file_.reset(std::fopen((aside_.empty() ? path : aside_).c_str(), "wb"));
         check(file_ != nullptr);
@@ -100,7 +104,9 @@ public:
 private:
     void check(bool success) const {
         const int cause = errno;
-        if (!success) throw std::system_error(cause, std::generic_category(), "cannot write " + path_.string());
+        if (!success)
+            throw std::system_error(cause, std::generic_category(),
+                                    "cannot write " + path_.string());
     }
 
     Path path_;

@@ -19,20 +19,12 @@ namespace threebody::io {
 
 namespace detail {
 
-[[nodiscard]] inline ml::Rows<> finite(const Tensors& file, const std::string& key, ml::Index rows, ml::Index columns) {
+[[nodiscard]] inline ml::Rows<> finite(const Tensors& file, const std::string& key, ml::Index rows,
+                                       ml::Index columns) {
     ml::Rows<> matrix = file.matrix<float>(key, rows, columns);
-    file.check(matrix.size() > 0 && matrix.allFinite(), "the tensor \"", key, "\" is empty or not finite");
+    file.check(matrix.size() > 0 && matrix.allFinite(), "the tensor \"", key,
+               "\" is empty or not finite");
     return matrix;
-}
-
-inline void store(Tensors& file, const std::string& prefix, const ml::Moments& moments) {
-    file.add(prefix + "mean", moments.mean);
-    file.add(prefix + "deviation", moments.deviation);
-}
-
-[[nodiscard]] inline ml::Moments load_moments(const Tensors& file, const std::string& prefix, ml::Index size = Tensors::any) {
-    const ml::Rows<> mean = finite(file, prefix + "mean", 1, size);
-    return {mean, finite(file, prefix + "deviation", 1, mean.cols())};
 }
 
 inline void store(Tensors& file, const std::string& prefix, const ml::Network<>& network) {
@@ -42,8 +34,10 @@ inline void store(Tensors& file, const std::string& prefix, const ml::Network<>&
     }
 }
 
-/// Each layer is made only once the file has shown its weights, so a false header allocates nothing.
-[[nodiscard]] inline ml::Network<> load_network(const Tensors& file, const std::string& prefix, const std::vector<ml::Shape>& shapes) {
+/// Each layer is made only once the file has shown its weights, so a false header allocates
+/// nothing.
+[[nodiscard]] inline ml::Network<> load_network(const Tensors& file, const std::string& prefix,
+                                                const std::vector<ml::Shape>& shapes) {
     ml::Network<> network;
     for (const ml::Shape& shape : shapes) {
         const std::string name = text(prefix, network.size());
@@ -56,9 +50,11 @@ inline void store(Tensors& file, const std::string& prefix, const ml::Network<>&
 }
 
 /// The architecture, as the decoder's weights show it.
-[[nodiscard]] inline ml::Architecture load_architecture(const Tensors& file, const std::string& prefix) {
+[[nodiscard]] inline ml::Architecture load_architecture(const Tensors& file,
+                                                        const std::string& prefix) {
     const ml::Rows<> first = finite(file, prefix + "decoder.0.weight", Tensors::any, Tensors::any);
-    const ml::Index channels = finite(file, prefix + "decoder.1.weight", Tensors::any, Tensors::any).cols();
+    const ml::Index channels =
+        finite(file, prefix + "decoder.1.weight", Tensors::any, Tensors::any).cols();
     file.check(first.rows() >= channels, "its layers do not fit each other");
     return {9 * (first.rows() / channels), first.cols(), channels};
 }
@@ -77,7 +73,8 @@ inline void store(Tensors& file, const std::string& prefix, const ml::Regressor&
 /// An ensemble of VAEs or regressors, whole or as the checkpoint of its training.
 template <class Member>
 void store(Tensors& file, const ml::Ensemble<Member>& ensemble) {
-    detail::store(file, "", ensemble.moments);
+    file.add("mean", ensemble.moments.mean);
+    file.add("deviation", ensemble.moments.deviation);
     for (std::size_t i = 0; i < ensemble.stages.size(); ++i) {
         const std::string prefix = detail::text("member.", i, '.');
         detail::store(file, prefix, ensemble.stages[i].member);
@@ -88,17 +85,22 @@ void store(Tensors& file, const ml::Ensemble<Member>& ensemble) {
 
 template <class Member>
 [[nodiscard]] ml::Ensemble<Member> load_ensemble(const Tensors& file) {
-    ml::Ensemble<Member> ensemble{detail::load_moments(file, ""), {}};
+    const ml::Rows<> mean = detail::finite(file, "mean", 1, Tensors::any);
+    ml::Ensemble<Member> ensemble{{mean, detail::finite(file, "deviation", 1, mean.cols())}, {}};
     const ml::Architecture architecture = detail::load_architecture(file, "member.0.");
-    for (std::string prefix = "member.0."; ensemble.stages.empty() || file.contains(prefix + "scale");
+    for (std::string prefix = "member.0.";
+         ensemble.stages.empty() || file.contains(prefix + "scale");
          prefix = detail::text("member.", ensemble.stages.size(), '.')) {
         Member member{};
-        ml::Network<> decoder = detail::load_network(file, prefix + "decoder.", architecture.decoder(ensemble.features()));
+        ml::Network<> decoder = detail::load_network(file, prefix + "decoder.",
+                                                     architecture.decoder(ensemble.features()));
         if constexpr (std::is_same_v<Member, ml::Regressor>) {
             member.network = std::move(decoder);
         } else {
-            file.check(ensemble.features() / 9 == architecture.length(), "its layers do not fit its grid");
-            member = {detail::load_network(file, prefix + "encoder.", architecture.encoder()), std::move(decoder)};
+            file.check(ensemble.features() / 9 == architecture.length(),
+                       "its layers do not fit its grid");
+            member = {detail::load_network(file, prefix + "encoder.", architecture.encoder()),
+                      std::move(decoder)};
         }
         const auto scale = static_cast<float>(file.number(prefix + "scale"));
         file.check(std::isfinite(scale), "the scale of a member is not finite");
@@ -110,6 +112,7 @@ template <class Member>
 inline void store(Tensors& file, const ml::Pca& pca) {
     file.add("mean", pca.mean);
     file.add("axes", pca.axes);
+    file.add("units", pca.units);
 }
 
 template <class Model>
@@ -117,31 +120,28 @@ void store(Tensors& file, const search::LearnedCodec<Model>& codec) {
     file.set_text("codec", std::is_same_v<Model, ml::Pca> ? "pca" : "vae");
     file.add("log_range", codec.shape().log_range);
     store(file, codec.model());
-    detail::store(file, "latent.", codec.latent_moments());
 }
 
-[[nodiscard]] inline search::VaeCodec load_vae_codec(const Tensors& file) {
-    ml::VaeEnsemble ensemble = load_ensemble<ml::Vae<>>(file);
-    const ml::Index size = std::ssize(ensemble.stages) * ensemble.stages.front().member.latent_size();
-    return {std::move(ensemble), detail::load_moments(file, "latent.", size), file.number("log_range")};
-}
-
-[[nodiscard]] inline search::PcaCodec load_pca_codec(const Tensors& file) {
+[[nodiscard]] inline ml::Pca load_pca(const Tensors& file) {
     const ml::Rows<> axes = detail::finite(file, "axes", Tensors::any, Tensors::any);
-    return {{detail::finite(file, "mean", 1, axes.cols()), axes}, detail::load_moments(file, "latent.", axes.rows()), file.number("log_range")};
+    return {detail::finite(file, "mean", 1, axes.cols()), axes,
+            detail::finite(file, "units", 1, axes.rows())};
 }
 
 /// A codec of either kind.
 [[nodiscard]] inline std::unique_ptr<search::Codec> load_codec(const Tensors& file) {
     const std::string kind = file.text("codec");
-    if (kind == "vae") return std::make_unique<search::VaeCodec>(load_vae_codec(file));
+    const double log_range = file.number("log_range");
+    if (kind == "vae")
+        return std::make_unique<search::VaeCodec>(load_ensemble<ml::Vae<>>(file), log_range);
     file.check(kind == "pca", "its codec is unknown");
-    return std::make_unique<search::PcaCodec>(load_pca_codec(file));
+    return std::make_unique<search::PcaCodec>(load_pca(file), log_range);
 }
 
 inline void store(Tensors& file, const ml::Populations& state) {
     file.add("genes", state.genes);
-    file.add("losses", Eigen::Map<const Eigen::VectorXd>(state.losses.data(), std::ssize(state.losses)));
+    file.add("losses",
+             Eigen::Map<const Eigen::VectorXd>(state.losses.data(), std::ssize(state.losses)));
     file.add("generation", state.generation);
 }
 
@@ -150,7 +150,9 @@ inline void store(Tensors& file, const ml::Populations& state) {
     const ml::Rows<double> losses = file.matrix<double>("losses", genes.rows(), 1);
     const double generation = file.number("generation");
     file.check(generation >= 0 && generation <= 1e9, "its generation is out of range");
-    return {std::move(genes), {losses.data(), losses.data() + losses.size()}, static_cast<int>(generation)};
+    return {std::move(genes),
+            {losses.data(), losses.data() + losses.size()},
+            static_cast<int>(generation)};
 }
 
 }  // namespace threebody::io

@@ -22,7 +22,8 @@
 
 namespace threebody::io {
 
-static_assert(std::endian::native == std::endian::little, "the file formats assume a little-endian machine");
+static_assert(std::endian::native == std::endian::little,
+              "the file formats assume a little-endian machine");
 
 /// Reads rows of a float32 or float64 array with one or two dimensions, in either order. It checks
 /// the header against the file's length before anything is allocated.
@@ -44,8 +45,10 @@ public:
         parse(header);
         const std::uintmax_t items = (size - start_) / item_size_;
         check(columns_ > 0 && rows_ > 0, "the array is empty");
-        check(rows_ <= items / columns_, "it is truncated: the shape in its header needs more data than it holds");
-        check(rows_ * columns_ * item_size_ == size - start_, "it holds more data than the shape in its header");
+        check(rows_ <= items / columns_,
+              "it is truncated: the shape in its header needs more data than it holds");
+        check(rows_ * columns_ * item_size_ == size - start_,
+              "it holds more data than the shape in its header");
     }
 
     [[nodiscard]] std::size_t rows() const { return rows_; }
@@ -56,7 +59,8 @@ public:
     /// Fills `target` with whole rows, from the row `first` on.
     template <class Real>
     void read(std::size_t first, std::span<Real> target) {
-        detail::require(target.size() % columns_ == 0 && first <= rows_ && target.size() / columns_ <= rows_ - first,
+        detail::require(target.size() % columns_ == 0 && first <= rows_ &&
+                            target.size() / columns_ <= rows_ - first,
                         "NpyReader: these rows are not in the array");
         if (is_double()) {
             read_as<double>(first, target);
@@ -82,18 +86,21 @@ private:
             return std::string_view(header).substr(at + key.size() + 3);
         };
         const std::string_view type = value_of("descr").substr(0, 5);
-        check(type == "'<f4'" || type == "'<f8'" || type == "'>f4'" || type == "'>f8'", "its numbers must be float32 or float64");
+        check(type == "'<f4'" || type == "'<f8'" || type == "'>f4'" || type == "'>f8'",
+              "its numbers must be float32 or float64");
         swapped_ = type[1] == '>';
         item_size_ = type[3] == '4' ? 4 : 8;
         by_columns_ = value_of("fortran_order").starts_with("True");
-        check(by_columns_ || value_of("fortran_order").starts_with("False"), "its header is damaged");
+        check(by_columns_ || value_of("fortran_order").starts_with("False"),
+              "its header is damaged");
 
         std::string_view rest = value_of("shape");
         check(rest.starts_with('('), "its header is damaged");
         std::vector<std::size_t> shape;
         while (!rest.starts_with(')') && !rest.starts_with(",)") && !rest.starts_with("()")) {
             check(rest.starts_with(shape.empty() ? '(' : ','), "its header is damaged");
-            const auto [end, error] = std::from_chars(rest.data() + 1, rest.data() + rest.size(), shape.emplace_back());
+            const auto [end, error] =
+                std::from_chars(rest.data() + 1, rest.data() + rest.size(), shape.emplace_back());
             check(error == std::errc(), "the shape in its header is damaged");
             rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
         }
@@ -107,7 +114,8 @@ private:
         stream_.seekg(static_cast<std::streamoff>(start_ + first * item_size_));
         read_bytes(items.data(), items.size_bytes());
         if (!swapped_) return;
-        for (Stored& item : items) std::ranges::reverse(std::as_writable_bytes(std::span(&item, 1)));
+        for (Stored& item : items)
+            std::ranges::reverse(std::as_writable_bytes(std::span(&item, 1)));
     }
 
     template <class Stored, class Real>
@@ -122,9 +130,11 @@ private:
         std::vector<Stored> items(by_columns_ ? count : columns_);
         const std::size_t stride = by_columns_ ? columns_ : 1;
         for (std::size_t line = 0; line < (by_columns_ ? columns_ : count); ++line) {
-            read_items<Stored>(by_columns_ ? line * rows_ + first : (first + line) * columns_, items);
+            read_items<Stored>(by_columns_ ? line * rows_ + first : (first + line) * columns_,
+                               items);
             Real* out = target.data() + (by_columns_ ? line : line * columns_);
-            for (std::size_t i = 0; i < items.size(); ++i) out[i * stride] = static_cast<Real>(items[i]);
+            for (std::size_t i = 0; i < items.size(); ++i)
+                out[i * stride] = static_cast<Real>(items[i]);
         }
     }
 
@@ -151,15 +161,18 @@ template <class Real = float>
 template <class Real>
 [[nodiscard]] std::string npy_header(std::size_t rows, std::size_t columns) {
     static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>);
-    std::string header = std::string("\x93NUMPY\x01\x00\x76\x00", 10) +
-                         detail::text("{'descr': '<f", sizeof(Real), "', 'fortran_order': False, 'shape': (", rows, ", ", columns, "), }");
+    std::string header =
+        std::string("\x93NUMPY\x01\x00\x76\x00", 10) +
+        detail::text("{'descr': '<f", sizeof(Real), "', 'fortran_order': False, 'shape': (", rows,
+                     ", ", columns, "), }");
     header.resize(127, ' ');
     return header + '\n';
 }
 
 template <class Real>
 void save_npy(const Path& path, std::span<const Real> values, std::size_t columns) {
-    detail::require(columns > 0 && values.size() % columns == 0, "save_npy: the values are no whole number of rows");
+    detail::require(columns > 0 && values.size() % columns == 0,
+                    "save_npy: the values are no whole number of rows");
     FileWriter file(path);
     file.write(npy_header<Real>(values.size() / columns, columns));
     file.write(values.data(), values.size_bytes());

@@ -30,15 +30,18 @@ public:
     Table(std::string text, std::string name)
         : text_(std::make_shared<const std::string>(std::move(text))), name_(std::move(name)) {
         std::string_view view = *text_;
-        detail::require(view.find('\0') == std::string_view::npos, name_,
-                        ": it holds zero bytes, so it is binary or UTF-16; save it as UTF-8 text or CSV");
+        detail::require(
+            view.find('\0') == std::string_view::npos, name_,
+            ": it holds zero bytes, so it is binary or UTF-16; save it as UTF-8 text or CSV");
         if (view.starts_with("\ufeff")) view.remove_prefix(3);
         rows_ = detail::split_lines(view);
         layout_ = detail::find_layout(rows_);
         detail::require(layout_.columns > 0, name_, ": it has no rows of numbers");
         rows_.erase(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(layout_.first_row));
-        std::erase_if(rows_, [](const detail::Line& line) { return detail::is_comment(line.text); });
-        detail::require(rows_.size() <= max_rows, name_, ": it has more than the limit of ", max_rows, " rows");
+        std::erase_if(rows_,
+                      [](const detail::Line& line) { return detail::is_comment(line.text); });
+        detail::require(rows_.size() <= max_rows, name_, ": it has more than the limit of ",
+                        max_rows, " rows");
     }
 
     /// Reads a file, or standard input for "-".
@@ -72,12 +75,15 @@ public:
 
     /// The column with one of these names, in any case and with or without a unit. The earlier name
     /// wins, and the exact case before another. Throws if two columns share the name.
-    [[nodiscard]] std::optional<std::size_t> find(std::initializer_list<std::string_view> names) const {
+    [[nodiscard]] std::optional<std::size_t> find(
+        std::initializer_list<std::string_view> names) const {
         const auto exact = [](std::string_view text) { return std::string(text); };
         const auto any_case = [](std::string_view text) { return detail::lower_case(text); };
         for (const std::string_view name : names) {
             const auto bare = [&](std::string_view text) {
-                return detail::lower_case(text == name ? text : detail::trim(text.substr(0, text.find_first_of("([/_ "))));
+                return detail::lower_case(
+                    text == name ? text
+                                 : detail::trim(text.substr(0, text.find_first_of("([/_ "))));
             };
             if (const auto column = find_as(name, exact)) return column;
             if (const auto column = find_as(name, any_case)) return column;
@@ -89,9 +95,11 @@ public:
     /// The column that a user means by a name, or by a number from 1.
     [[nodiscard]] std::size_t column(std::string_view choice) const {
         std::size_t number = 0;
-        const auto [end, error] = std::from_chars(choice.data(), choice.data() + choice.size(), number);
+        const auto [end, error] =
+            std::from_chars(choice.data(), choice.data() + choice.size(), number);
         if (error == std::errc() && end == choice.data() + choice.size()) {
-            detail::require(number >= 1 && number <= layout_.columns, name_, ": there is no column ", number, "; it has ", layout_.columns);
+            detail::require(number >= 1 && number <= layout_.columns, name_,
+                            ": there is no column ", number, "; it has ", layout_.columns);
             return number - 1;
         }
         const std::optional<std::size_t> found = find({choice});
@@ -100,7 +108,8 @@ public:
     }
 
     /// The finite numbers in these columns.
-    [[nodiscard]] std::vector<std::vector<double>> numbers(const std::vector<std::size_t>& columns) const {
+    [[nodiscard]] std::vector<std::vector<double>> numbers(
+        const std::vector<std::size_t>& columns) const {
         std::vector<std::vector<double>> result(columns.size(), std::vector<double>(rows()));
         Marks marks;
         detail::Cells cells;
@@ -110,8 +119,12 @@ public:
                 const std::string_view cell = columns[i] < cells.size() ? cells[columns[i]] : "";
                 const std::optional<double> value = detail::parse_number(cell);
                 if (cell.empty()) fail(row, "column ", columns[i] + 1, " is empty");
-                if (!value) fail(row, '"', cell.substr(0, 40), "\" in column ", columns[i] + 1, " is not a number");
-                if (!std::isfinite(*value)) fail(row, '"', cell.substr(0, 40), "\" in column ", columns[i] + 1, " is not finite");
+                if (!value)
+                    fail(row, '"', cell.substr(0, 40), "\" in column ", columns[i] + 1,
+                         " is not a number");
+                if (!std::isfinite(*value))
+                    fail(row, '"', cell.substr(0, 40), "\" in column ", columns[i] + 1,
+                         " is not finite");
                 marks.note(cell, row);
                 result[i][row] = *value;
             }
@@ -140,7 +153,8 @@ private:
             if (at == std::string_view::npos) return;
             if (!comma) comma = row;
             const std::size_t first = cell.find_first_of("0123456789");
-            if (first > at || at - first > 3 || cell[first] == '0' || cell.size() != at + 4) comma_is_decimal = true;
+            if (first > at || at - first > 3 || cell[first] == '0' || cell.size() != at + 4)
+                comma_is_decimal = true;
         }
     };
 
@@ -151,7 +165,9 @@ private:
                  " has a point; use one decimal mark and no thousands separators");
         }
         if (!marks.comma_is_decimal && layout_.separator != ';') {
-            fail(*marks.comma, "a comma may mark decimals or thousands; write a decimal point, and no thousands separators");
+            fail(*marks.comma,
+                 "a comma may mark decimals or thousands; write a decimal point, and no thousands "
+                 "separators");
         }
     }
 
@@ -160,13 +176,16 @@ private:
         std::size_t expected = layout_.columns;
         if (layout_.separator != ' ' && layout_.header_cells >= 2) {
             // R leaves the column of row names out of its header.
-            const bool row_names = rows_[row].text.starts_with('"') && layout_.header_cells + 1 == expected;
+            const bool row_names =
+                rows_[row].text.starts_with('"') && layout_.header_cells + 1 == expected;
             if (!row_names) expected = layout_.header_cells;
         }
         const bool extra = cells.size() > expected && detail::is_value(cells[expected]);
         if (extra || (layout_.separator == ' ' && cells.size() < expected)) {
             fail(row, "it has ", cells.size(), " cells, but the table has ", expected, " columns",
-                 extra && layout_.separator == ',' ? "; decimal commas need semicolons between the cells" : "");
+                 extra && layout_.separator == ','
+                     ? "; decimal commas need semicolons between the cells"
+                     : "");
         }
     }
 
@@ -176,7 +195,8 @@ private:
             const auto matches = [&](const std::string& cell) { return form(cell) == form(name); };
             const auto found = std::ranges::find_if(header, matches);
             if (found == header.end()) continue;
-            detail::require(std::ranges::count_if(header, matches) == 1, name_, ": several columns are named \"", name, "\"; choose them by number");
+            detail::require(std::ranges::count_if(header, matches) == 1, name_,
+                            ": several columns are named \"", name, "\"; choose them by number");
             return static_cast<std::size_t>(found - header.begin());
         }
         return std::nullopt;

@@ -39,7 +39,8 @@ public:
         std::uint64_t length = 0;
         check(data_.size() > sizeof length, "it is not a model or checkpoint file");
         std::memcpy(&length, data_.data(), sizeof length);
-        check(data_[sizeof length] == '{' && length <= max_header, "it is not a model or checkpoint file");
+        check(data_[sizeof length] == '{' && length <= max_header,
+              "it is not a model or checkpoint file");
         check(length <= data_.size() - sizeof length, "it is damaged: it ends inside its header");
         const auto shallow = [&](int depth, auto, const auto&) {
             check(depth < 8, "its header is damaged");
@@ -49,13 +50,17 @@ public:
         check(header_.is_object(), "its header is damaged");
         data_.erase(0, sizeof length + length);
         const std::string version = text("threebody_format");
-        check(version == format_version, "its format version is ", version.substr(0, 20), ", but this release reads version ", format_version);
+        check(version == format_version, "its format version is ", version.substr(0, 20),
+              ", but this release reads version ", format_version);
         fingerprint_ = text("checksum");
         header_[metadata].erase("checksum");
-        check(fingerprint_ == checksum({header_.dump(), data_}), "it is damaged or truncated: its checksum does not match");
+        check(fingerprint_ == checksum({header_.dump(), data_}),
+              "it is damaged or truncated: its checksum does not match");
     }
 
-    [[nodiscard]] static Tensors read(const Path& path) { return {read_file(path, max_bytes), path.string()}; }
+    [[nodiscard]] static Tensors read(const Path& path) {
+        return {read_file(path, max_bytes), path.string()};
+    }
 
     [[nodiscard]] std::string bytes() const {
         Json header = header_;
@@ -75,7 +80,9 @@ public:
 
     void write(const Path& path) const { write_file(path, bytes()); }
 
-    void set_text(const std::string& key, const std::string& value) { header_[metadata][key] = value; }
+    void set_text(const std::string& key, const std::string& value) {
+        header_[metadata][key] = value;
+    }
 
     [[nodiscard]] std::string text(const std::string& key) const {
         const auto texts = header_.find(metadata);
@@ -92,23 +99,31 @@ public:
         const std::size_t begin = data_.size();
         data_.resize(begin + static_cast<std::size_t>(rows.size()) * sizeof(Real));
         if (rows.size() > 0) std::memcpy(&data_[begin], rows.data(), data_.size() - begin);
-        header_[key] = {{"dtype", type_name<Real>()}, {"shape", {rows.rows(), rows.cols()}}, {"data_offsets", {begin, data_.size()}}};
+        header_[key] = {{"dtype", type_name<Real>()},
+                        {"shape", {rows.rows(), rows.cols()}},
+                        {"data_offsets", {begin, data_.size()}}};
     }
 
-    void add(const std::string& key, double number) { add(key, Eigen::Matrix<double, 1, 1>(number)); }
+    void add(const std::string& key, double number) {
+        add(key, Eigen::Matrix<double, 1, 1>(number));
+    }
 
     [[nodiscard]] bool contains(const std::string& key) const { return header_.contains(key); }
 
     /// A matrix without NaN. Give `any` for a size that the file may choose.
     template <class Real>
-    [[nodiscard]] ml::Rows<Real> matrix(const std::string& key, ml::Index rows = any, ml::Index columns = any) const {
-        check(contains(key) && header_[key].is_object() && header_[key].value("dtype", Json()) == type_name<Real>(),
+    [[nodiscard]] ml::Rows<Real> matrix(const std::string& key, ml::Index rows = any,
+                                        ml::Index columns = any) const {
+        check(contains(key) && header_[key].is_object() &&
+                  header_[key].value("dtype", Json()) == type_name<Real>(),
               "it lacks the tensor \"", key, '"');
         const auto [height, width] = pair(key, "shape");
         const auto [begin, end] = pair(key, "data_offsets");
-        check(begin <= end && end <= data_.size() && (end - begin) % sizeof(Real) == 0 && height * width == (end - begin) / sizeof(Real),
+        check(begin <= end && end <= data_.size() && (end - begin) % sizeof(Real) == 0 &&
+                  height * width == (end - begin) / sizeof(Real),
               "the tensor \"", key, "\" does not fit its data");
-        check((rows == any || std::cmp_equal(rows, height)) && (columns == any || std::cmp_equal(columns, width)),
+        check((rows == any || std::cmp_equal(rows, height)) &&
+                  (columns == any || std::cmp_equal(columns, width)),
               "the tensor \"", key, "\" has the wrong shape");
         ml::Rows<Real> result(height, width);
         if (end > begin) std::memcpy(result.data(), &data_[begin], end - begin);
@@ -116,7 +131,9 @@ public:
         return result;
     }
 
-    [[nodiscard]] double number(const std::string& key) const { return matrix<double>(key, 1, 1)(0, 0); }
+    [[nodiscard]] double number(const std::string& key) const {
+        return matrix<double>(key, 1, 1)(0, 0);
+    }
 
     /// Throws std::invalid_argument with the file's name unless `rule` holds.
     template <class... Parts>
@@ -138,10 +155,14 @@ private:
     }
 
     /// Two sizes whose product cannot overflow.
-    [[nodiscard]] std::pair<std::size_t, std::size_t> pair(const std::string& key, const char* field) const {
+    [[nodiscard]] std::pair<std::size_t, std::size_t> pair(const std::string& key,
+                                                           const char* field) const {
         const Json list = header_[key].value(field, Json());
-        const auto is_size = [](const Json& item) { return item.is_number_integer() && item >= 0 && item < max_bytes; };
-        check(list.is_array() && list.size() == 2 && is_size(list[0]) && is_size(list[1]), "the tensor \"", key, "\" is damaged");
+        const auto is_size = [](const Json& item) {
+            return item.is_number_integer() && item >= 0 && item < max_bytes;
+        };
+        check(list.is_array() && list.size() == 2 && is_size(list[0]) && is_size(list[1]),
+              "the tensor \"", key, "\" is damaged");
         return {list[0].get<std::size_t>(), list[1].get<std::size_t>()};
     }
 

@@ -22,9 +22,10 @@ class Adam {
 public:
     explicit Adam(Network<Real>& network, const AdamOptions& options = {})
         : network_(&network), options_(options) {
-        detail::require(options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 &&
-                            options.beta2 < 1 && options.epsilon > 0 && options.weight_decay >= 0,
-                        "Adam: the betas must lie in [0, 1), epsilon above 0 and the decay not below it");
+        detail::require(
+            options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 && options.beta2 < 1 &&
+                options.epsilon > 0 && options.weight_decay >= 0,
+            "Adam: the betas must lie in [0, 1), epsilon above 0 and the decay not below it");
         for (const Layer<Real>& layer : network) {
             moments_.push_back(Layer<Real>::Vector::Zero(2 * layer.parameters().size()));
         }
@@ -40,9 +41,14 @@ public:
         const auto gain = static_cast<Real>(-rate * (1 - options_.beta1) / (1 - power1_) / root);
         const auto floor = static_cast<Real>(options_.epsilon / root);
         return [this, gain, floor](std::size_t layer) {
-            return Update{(*network_)[layer].parameters().data(), moments_[layer].data(),
-                          static_cast<Real>(options_.beta1), static_cast<Real>(options_.beta2),
-                          static_cast<Real>(options_.weight_decay), layer + 1 == moments_.size() ? gain * static_cast<Real>(options_.last_layer) : gain, floor};
+            return Update{
+                (*network_)[layer].parameters().data(),
+                moments_[layer].data(),
+                static_cast<Real>(options_.beta1),
+                static_cast<Real>(options_.beta2),
+                static_cast<Real>(options_.weight_decay),
+                layer + 1 == moments_.size() ? gain * static_cast<Real>(options_.last_layer) : gain,
+                floor};
         };
     }
 
@@ -62,7 +68,8 @@ private:
             Real* first = moments + 2 * offset;
             Real* second = first + detail::lane_count<V>;
             const V value = load<V>(parameters + offset);
-            // Without the tiny term, the moments of an idle weight decay into slow subnormal numbers.
+            // Without the tiny term, the moments of an idle weight decay into slow subnormal
+            // numbers.
             const V gradient = mad(V(decay), value, slope) + V(Real(1e-18));
             const V mean = mad(V(beta1), load<V>(first), gradient);
             const V square = mad(V(beta2), load<V>(second), V(gradient * gradient));

@@ -24,8 +24,8 @@ struct Ensemble {
 
     [[nodiscard]] Index features() const { return moments.mean.size(); }
 
-    /// The sum over the first `members`. evaluate(member, index, add) must call add(first row, block)
-    /// with that member's output for each of the `rows` samples.
+    /// The sum over the first `members`. evaluate(member, index, add) must call add(first row,
+    /// block) with that member's output for each of the `rows` samples.
     template <class Evaluate>
     [[nodiscard]] Rows<> sum(Index rows, Index members, Evaluate evaluate) const {
         Rows<> total = Rows<>::Zero(rows, moments.mean.size());
@@ -56,20 +56,27 @@ struct Examples {
 template <class Member>
 class Booster {
 public:
-    /// `start` is empty, or an earlier state of the same run, from which it goes on to the same bits.
-    Booster(Examples training, Examples test, const typename Member::Options& options, Random random,
-            Ensemble<Member> start = {})
-        : training_(std::move(training)), test_(std::move(test)), options_(options), random_(random) {
+    /// `start` is empty, or an earlier state of the same run, from which it goes on to the same
+    /// bits.
+    Booster(Examples training, Examples test, const typename Member::Options& options,
+            Random random, Ensemble<Member> start = {})
+        : training_(std::move(training)),
+          test_(std::move(test)),
+          options_(options),
+          random_(random) {
         Rows<>& targets = training_.targets;
-        detail::require(targets.rows() >= 2 && test_.targets.rows() >= 1 && targets.cols() == test_.targets.cols(),
+        detail::require(targets.rows() >= 2 && test_.targets.rows() >= 1 &&
+                            targets.cols() == test_.targets.cols(),
                         "Booster: it needs two training rows and one test row, of equal length");
         for (const Examples* set : {&training_, &test_}) {
-            detail::require(set->targets.allFinite() && set->inputs.allFinite(), "Booster: the data must be finite");
+            detail::require(set->targets.allFinite() && set->inputs.allFinite(),
+                            "Booster: the data must be finite");
             detail::require(set->inputs.size() == 0 || set->inputs.rows() == set->targets.rows(),
                             "Booster: each input needs one target");
         }
         ensemble_.moments = column_moments(targets);
-        if (options.scaling == Scaling::common) ensemble_.moments.deviation = ensemble_.moments.deviation.cwiseSign();
+        if (options.scaling == Scaling::common)
+            ensemble_.moments.deviation = ensemble_.moments.deviation.cwiseSign();
         for (Examples* set : {&training_, &test_}) ensemble_.moments.standardise(set->targets);
         for (auto& stage : start.stages) adopt(std::move(stage.member), rescale());
     }
@@ -85,12 +92,16 @@ public:
     [[nodiscard]] const Ensemble<Member>& ensemble() const { return ensemble_; }
 
 private:
-    static const Rows<>& inputs(const Examples& set) { return set.inputs.size() > 0 ? set.inputs : set.targets; }
+    static const Rows<>& inputs(const Examples& set) {
+        return set.inputs.size() > 0 ? set.inputs : set.targets;
+    }
 
     float rescale() {
         double squares = 0;
-        for (Index i = 0; i < training_.targets.rows(); ++i) squares += training_.targets.row(i).squaredNorm();
-        const auto rms = static_cast<float>(std::sqrt(squares / static_cast<double>(training_.targets.size())));
+        for (Index i = 0; i < training_.targets.rows(); ++i)
+            squares += training_.targets.row(i).squaredNorm();
+        const auto rms =
+            static_cast<float>(std::sqrt(squares / static_cast<double>(training_.targets.size())));
         if (rms > 0) {
             for (Examples* set : {&training_, &test_}) set->targets /= rms;
         }
@@ -104,9 +115,11 @@ private:
             });
         }
         double sum = 0;
-        for (Index i = 0; i < test_.targets.rows(); ++i) sum += test_.targets.row(i).cwiseAbs().dot(ensemble_.moments.deviation);
+        for (Index i = 0; i < test_.targets.rows(); ++i)
+            sum += test_.targets.row(i).cwiseAbs().dot(ensemble_.moments.deviation);
         const double loss = scale * sum / static_cast<double>(test_.targets.size());
-        if (!std::isfinite(loss)) throw std::runtime_error("Booster: the training of a member diverged");
+        if (!std::isfinite(loss))
+            throw std::runtime_error("Booster: the training of a member diverged");
         ensemble_.stages.push_back({std::move(member), scale, loss});
     }
 

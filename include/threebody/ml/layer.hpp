@@ -14,16 +14,17 @@ enum class Activation : unsigned char { none, gelu };
 /// position next to each other, a convolution whose stride equals its kernel size is such a map,
 /// and so is its transpose. A dense layer has one position.
 struct Shape {
-    Index inputs;     ///< of one patch
-    Index outputs;    ///< of one patch
+    Index inputs;   ///< of one patch
+    Index outputs;  ///< of one patch
     Index positions;
-    Index biases;     ///< output o has the bias o % biases
+    Index biases;  ///< output o has the bias o % biases
     Activation activation;
 
     bool operator==(const Shape&) const = default;
 };
 
-[[nodiscard]] inline Shape dense(Index inputs, Index outputs, Activation activation = Activation::none) {
+[[nodiscard]] inline Shape dense(Index inputs, Index outputs,
+                                 Activation activation = Activation::none) {
     return {inputs, outputs, 1, outputs, activation};
 }
 
@@ -34,8 +35,9 @@ struct Shape {
 }
 
 /// Kernel size and stride are both `kernel`; the input has `length` positions.
-[[nodiscard]] inline Shape transposed_convolution(Index channels_in, Index channels_out, Index kernel,
-                                                  Index length, Activation activation) {
+[[nodiscard]] inline Shape transposed_convolution(Index channels_in, Index channels_out,
+                                                  Index kernel, Index length,
+                                                  Activation activation) {
     return {channels_in, channels_out * kernel, length, channels_out, activation};
 }
 
@@ -46,9 +48,10 @@ public:
     using Vector = Eigen::Matrix<Real, Eigen::Dynamic, 1>;
 
     explicit Layer(const Shape& shape) : shape_(shape), stride_(shape.inputs) {
-        detail::require(shape.inputs > 0 && shape.outputs > 0 && shape.positions > 0 &&
-                            shape.biases > 0 && shape.outputs % shape.biases == 0,
-                        "Layer: the sizes must be positive, and the biases must divide the outputs");
+        detail::require(
+            shape.inputs > 0 && shape.outputs > 0 && shape.positions > 0 && shape.biases > 0 &&
+                shape.outputs % shape.biases == 0,
+            "Layer: the sizes must be positive, and the biases must divide the outputs");
         if (is_wide()) {
             stride_ = padded(shape.inputs);
             // Rows a power of two apart would share their cache sets.
@@ -89,7 +92,8 @@ public:
     }
 
     [[nodiscard]] static Index padded(Index count) {
-        return (count + detail::tile_width<Real> - 1) / detail::tile_width<Real> * detail::tile_width<Real>;
+        return (count + detail::tile_width<Real> - 1) / detail::tile_width<Real> *
+               detail::tile_width<Real>;
     }
 
 private:

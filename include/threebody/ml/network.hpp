@@ -18,9 +18,11 @@ template <class Real = float>
     detail::require(!shapes.empty(), "make_network: it needs a layer");
     Network<Real> network;
     for (std::size_t i = 0; i < shapes.size(); ++i) {
-        detail::require(i == 0 || shapes[i].inputs * shapes[i].positions == shapes[i - 1].outputs * shapes[i - 1].positions,
+        detail::require(i == 0 || shapes[i].inputs * shapes[i].positions ==
+                                      shapes[i - 1].outputs * shapes[i - 1].positions,
                         "make_network: layer ", i + 1, " does not fit the one before it");
-        detail::require(shapes[i].positions > 1 || shapes[i].biases == shapes[i].outputs || shapes[i].outputs <= 48,
+        detail::require(shapes[i].positions > 1 || shapes[i].biases == shapes[i].outputs ||
+                            shapes[i].outputs <= 48,
                         "make_network: layer ", i + 1, " shares biases among too many outputs");
         network.emplace_back(shapes[i]);
     }
@@ -44,7 +46,8 @@ public:
         const Shape& first = network.front().shape();
         values_.push_back(Rows<Real>::Zero(first.inputs * first.positions, width));
         for (const Layer<Real>& layer : network) {
-            values_.push_back(Rows<Real>::Zero(layer.shape().outputs * layer.shape().positions, width));
+            values_.push_back(
+                Rows<Real>::Zero(layer.shape().outputs * layer.shape().positions, width));
         }
     }
 
@@ -57,20 +60,23 @@ public:
     /// Computes the output from the input.
     void forward(const Network<Real>& network) {
         for (std::size_t i = 0; i < network.size(); ++i) {
-            detail::forward(network[i], values_[i].data(), values_[i + 1].data(), slopes(i + 1), width());
+            detail::forward(network[i], values_[i].data(), values_[i + 1].data(), slopes(i + 1),
+                            width());
         }
     }
 
     /// Makes `forward` keep what `backward` needs.
     void prepare_training(const Network<Real>& network) {
         for (std::size_t stage = 0; stage < values_.size(); ++stage) {
-            const bool activated = stage > 0 && network[stage - 1].shape().activation != Activation::none;
+            const bool activated =
+                stage > 0 && network[stage - 1].shape().activation != Activation::none;
             deltas_.push_back(Rows<Real>::Zero(values_[stage].rows(), width()));
             slopes_.push_back(Rows<Real>::Zero(activated ? values_[stage].rows() : 0, width()));
         }
     }
 
-    /// The derivative of the loss by the output, which the caller sets before `backward`.
+    /// The derivative of the loss by the output, which the caller sets before `backward`. It must
+    /// be zero in the spare columns.
     [[nodiscard]] Rows<Real>& output_gradient() { return deltas_.back(); }
 
     /// The derivative of the loss by the input, after `backward` was asked for it.
@@ -83,14 +89,14 @@ public:
     /// the pass no longer needs them.
     template <class Rule>
     void backward(const Network<Real>& network, Index samples, Reach reach, Rule rule) {
-        deltas_.back().rightCols(width() - samples).setZero();
         if (slopes_.back().size() > 0) deltas_.back().array() *= slopes_.back().array();
         for (std::size_t i = network.size(); i-- > 0;) {
             const Real* delta = deltas_[i + 1].data();
             if (i > 0 || reach == Reach::input) {
                 detail::backward(network[i], delta, slopes(i), deltas_[i].data(), width(), spare_);
             }
-            detail::differentiate(network[i], values_[i].data(), delta, width(), samples, scratch_[i], rule(i));
+            detail::differentiate(network[i], values_[i].data(), delta, width(), samples,
+                                  scratch_[i], rule(i));
         }
     }
 
@@ -109,13 +115,15 @@ private:
 };
 
 /// Runs a network on all rows, on all threads, and calls take(first row, outputs) for each block.
-/// `outputs` has one row a sample. Columns of `inputs` that the first layer does not reach are ignored.
+/// `outputs` has one row a sample. Columns of `inputs` that the first layer does not reach are
+/// ignored.
 template <class Real, class Take>
 void run(const Network<Real>& network, const RowsView<Real>& inputs, Take take) {
     constexpr Index batch = 32;
     const Shape& shape = network.front().shape();
     const Index features = shape.inputs * shape.positions;
-    detail::require(inputs.cols() >= features, "run: the network takes ", features, " values, not ", inputs.cols());
+    detail::require(inputs.cols() >= features, "run: the network takes ", features, " values, not ",
+                    inputs.cols());
     const Index block = batch * (1 + inputs.rows() / (batch * 4 * detail::thread_count()));
     detail::for_row_blocks(inputs.rows(), block, [&](Index first, Index count) {
         Pass<Real> pass(network, batch);
@@ -133,7 +141,8 @@ template <class Real>
 [[nodiscard]] Rows<Real> run(const Network<Real>& network, const RowsView<Real>& inputs) {
     const Shape& last = network.back().shape();
     Rows<Real> outputs(inputs.rows(), last.outputs * last.positions);
-    run(network, inputs, [&](Index row, const auto& part) { outputs.middleRows(row, part.rows()) = part; });
+    run(network, inputs,
+        [&](Index row, const auto& part) { outputs.middleRows(row, part.rows()) = part; });
     return outputs;
 }
 

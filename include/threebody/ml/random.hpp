@@ -18,12 +18,15 @@ namespace threebody::ml {
 /// resume without a saved generator. The engine is SplitMix64, which costs nothing to start.
 class Random {
 public:
-    using result_type = std::uint64_t;  // NOLINT(readability-identifier-naming): the standard's name
+    using result_type =
+        std::uint64_t;  // NOLINT(readability-identifier-naming): the standard's name
 
     explicit Random(std::uint64_t seed) : state_(mix(seed + increment)) {}
 
     /// An independent stream for one item. It does not advance this one.
-    [[nodiscard]] Random stream(std::uint64_t index) const { return Random(state_ ^ mix(index + 1)); }
+    [[nodiscard]] Random stream(std::uint64_t index) const {
+        return Random(state_ ^ mix(index + 1));
+    }
 
     static constexpr result_type min() { return 0; }
     static constexpr result_type max() { return std::numeric_limits<result_type>::max(); }
@@ -45,7 +48,8 @@ public:
     /// Moves a random choice of `count` items to the front, in random order.
     template <class Range>
     void choose(Range& items, std::size_t count) {
-        for (std::size_t i = 0; i < count; ++i) std::swap(items[i], items[i + index(items.size() - i)]);
+        for (std::size_t i = 0; i < count; ++i)
+            std::swap(items[i], items[i + index(items.size() - i)]);
     }
 
 private:
@@ -63,7 +67,8 @@ private:
 /// Points from the standard normal distribution, one a row.
 [[nodiscard]] inline Rows<> standard_normal(Index rows, Index columns, Random random) {
     Rows<> points(rows, columns);
-    for (float& value : points.reshaped<Eigen::RowMajor>()) value = static_cast<float>(random.normal());
+    for (float& value : points.reshaped<Eigen::RowMajor>())
+        value = static_cast<float>(random.normal());
     return points;
 }
 

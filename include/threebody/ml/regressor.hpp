@@ -32,31 +32,36 @@ struct Regressor {
     [[nodiscard]] static Regressor train(const RowsView<>& inputs, const RowsView<>& targets,
                                          const RegressorOptions& options, Random random,
                                          const Progress& progress = {}) {
-        Network<> network = make_network(Architecture{options.features, inputs.cols(), options.channels}.decoder(targets.cols()));
+        Network<> network =
+            make_network(Architecture{options.features, inputs.cols(), options.channels}.decoder(
+                targets.cols()));
         randomise(network, random, network.size());
         Adam<> adam(network, options.adam);
         Pass<> pass(network, options.schedule.batch);
         pass.prepare_training(network);
         Rows<> target = pass.output();
-        for_batches(inputs.rows(), options.schedule, random, progress, [&](std::span<const Index> rows, double rate) {
-            const Index samples = std::ssize(rows);
-            gather_batch(inputs, rows, pass.input());
-            gather_batch(targets, rows, target);
-            for (float& value : pass.input().leftCols(samples).reshaped()) {
-                value += static_cast<float>(random.normal(0, options.noise));
-            }
-            pass.forward(network);
-            mean_distance(Distance::l1, pass.output(), target, samples, pass.output_gradient());
-            pass.backward(network, samples, Pass<>::Reach::parameters, adam.step(rate));
-        });
+        for_batches(inputs.rows(), options.schedule, random, progress,
+                    [&](std::span<const Index> rows, double rate) {
+                        const Index samples = std::ssize(rows);
+                        gather_batch(inputs, rows, pass.input());
+                        gather_batch(targets, rows, target);
+                        for (float& value : pass.input().leftCols(samples).reshaped()) {
+                            value += static_cast<float>(random.normal(0, options.noise));
+                        }
+                        pass.forward(network);
+                        mean_distance(Distance::l1, pass.output(), target, samples,
+                                      pass.output_gradient());
+                        pass.backward(network, samples, Pass<>::Reach::parameters, adam.step(rate));
+                    });
         return {std::move(network)};
     }
 };
 
 /// The sum of the members' predictions, Eq. (63).
 [[nodiscard]] inline Rows<> predict(const Ensemble<Regressor>& ensemble, const RowsView<>& inputs) {
-    return ensemble.sum(inputs.rows(), std::ssize(ensemble.stages),
-                        [&](const Regressor& member, Index, auto add) { member.predict(inputs, add); });
+    return ensemble.sum(
+        inputs.rows(), std::ssize(ensemble.stages),
+        [&](const Regressor& member, Index, auto add) { member.predict(inputs, add); });
 }
 
 }  // namespace threebody::ml

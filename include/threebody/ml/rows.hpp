@@ -28,7 +28,8 @@ struct Moments {
     /// A column that never varies, like the last of a scaled potential, becomes 0.
     void standardise(Rows<>& rows) const {
         const RowVector inverse = (deviation.array() > 0).select(deviation.array().inverse(), 0);
-        for (Index i = 0; i < rows.rows(); ++i) rows.row(i) = (rows.row(i) - mean).cwiseProduct(inverse);
+        for (Index i = 0; i < rows.rows(); ++i)
+            rows.row(i) = (rows.row(i) - mean).cwiseProduct(inverse);
     }
 
     void restore(Rows<>& rows) const {
@@ -36,7 +37,9 @@ struct Moments {
         for (Index i = 0; i < rows.rows(); ++i) {
             threebody::detail::transform_lanes(
                 static_cast<std::size_t>(rows.cols()), rows.row(i).data(),
-                [](const auto& x, const auto& scale, const auto& shift) { return x * scale + shift; },
+                [](const auto& x, const auto& scale, const auto& shift) {
+                    return x * scale + shift;
+                },
                 rows.row(i).data(), deviation.data(), mean.data());
         }
     }
@@ -49,7 +52,8 @@ struct Moments {
     Eigen::RowVectorXd squares = mean;
     for (Index i = 0; i < rows.rows(); ++i) mean += rows.row(i).cast<double>();
     mean /= count;
-    for (Index i = 0; i < rows.rows(); ++i) squares += (rows.row(i).cast<double>() - mean).cwiseAbs2();
+    for (Index i = 0; i < rows.rows(); ++i)
+        squares += (rows.row(i).cast<double>() - mean).cwiseAbs2();
     return {mean.cast<float>(), (squares / (count - 1)).cwiseSqrt().cast<float>()};
 }
 

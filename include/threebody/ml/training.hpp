@@ -36,15 +36,18 @@ struct Schedule {
 
     /// The learning rate after `time` epochs.
     [[nodiscard]] double rate_at(double time) const {
-        return rate * (decay == Decay::linear ? 1 - time / epochs : std::pow(factor, std::floor(time)));
+        return rate *
+               (decay == Decay::linear ? 1 - time / epochs : std::pow(factor, std::floor(time)));
     }
 };
 
 /// Calls step(rows, rate) for each batch of each epoch, with the rows shuffled anew each epoch.
 template <class Step>
-void for_batches(Index samples, const Schedule& schedule, Random& random, const Progress& progress, Step step) {
-    detail::require(schedule.epochs > 0 && schedule.batch > 0 && schedule.rate > 0 && schedule.factor > 0,
-                    "train: the epochs, batch size, rate and decay factor must be positive");
+void for_batches(Index samples, const Schedule& schedule, Random& random, const Progress& progress,
+                 Step step) {
+    detail::require(
+        schedule.epochs > 0 && schedule.batch > 0 && schedule.rate > 0 && schedule.factor > 0,
+        "train: the epochs, batch size, rate and decay factor must be positive");
     std::vector<Index> order(static_cast<std::size_t>(samples));
     std::iota(order.begin(), order.end(), 0);
     for (int epoch = 0; epoch < schedule.epochs; ++epoch) {
@@ -52,25 +55,40 @@ void for_batches(Index samples, const Schedule& schedule, Random& random, const 
         for (Index first = 0; first < samples; first += schedule.batch) {
             const double time = epoch + static_cast<double>(first) / static_cast<double>(samples);
             const auto count = static_cast<std::size_t>(std::min(schedule.batch, samples - first));
-            step(std::span<const Index>(&order[static_cast<std::size_t>(first)], count), schedule.rate_at(time));
+            step(std::span<const Index>(&order[static_cast<std::size_t>(first)], count),
+                 schedule.rate_at(time));
             if (progress) progress(time / schedule.epochs);
         }
     }
 }
 
+namespace detail {
+
+inline constexpr Index feature_parts = 8;
+
+/// Runs task(part, first, count) on runs of features. A thread keeps the features that the layers
+/// give it.
+template <class Task>
+void for_feature_parts(Index features, Task task) {
+    const auto run = [&](std::size_t index) {
+        const auto part = static_cast<Index>(index);
+        const Index first = features * part / feature_parts;
+        task(part, first, features * (part + 1) / feature_parts - first);
+    };
+    parallel_for(feature_parts, run, features < 200 ? Sharing::serial : Sharing::pinned);
+}
+
+}  // namespace detail
+
 /// Copies chosen rows of a data set into the first columns of `batch`, as many features as it has.
 template <class Real>
 void gather_batch(const RowsView<Real>& data, std::span<const Index> rows, Rows<Real>& batch) {
-    detail::parallel_blocks(
-        static_cast<std::size_t>(batch.rows()), 256,
-        [&](std::size_t begin, std::size_t end) {
-            const auto first = static_cast<Index>(begin);
-            const auto count = static_cast<Index>(end - begin);
-            for (Index j = 0; j < std::ssize(rows); ++j) {
-                batch.col(j).segment(first, count) = data.row(rows[static_cast<std::size_t>(j)]).segment(first, count).transpose();
-            }
-        },
-        detail::Schedule::pinned);
+    detail::for_feature_parts(batch.rows(), [&](Index, Index first, Index count) {
+        // Across the samples first, so that their cache misses overlap.
+        for (Index i = first; i < first + count; ++i) {
+            for (Index j = 0; const Index row : rows) batch(i, j++) = data(row, i);
+        }
+    });
 }
 
 /// How a sample's output is compared with its target.
@@ -84,17 +102,29 @@ enum class Distance : unsigned char {
 template <class Real>
 double mean_distance(Distance distance, const Rows<Real>& output, const Rows<Real>& target,
                      Index samples, Rows<Real>& gradient) {
+    using Sums = Eigen::Array<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
     using Line = Eigen::Array<Real, 1, Eigen::Dynamic>;
-    const Real weight = Real(1) / static_cast<Real>(samples * output.rows());
-    gradient = output - target;
-    if (distance == Distance::l1) {
-        const Real sum = gradient.leftCols(samples).cwiseAbs().sum();
-        gradient = weight * gradient.cwiseSign();
-        return sum * weight;
-    }
-    const Line rms = (gradient.colwise().squaredNorm() / static_cast<Real>(output.rows())).cwiseSqrt();
-    gradient.array().rowwise() *= Line(weight / rms.max(std::numeric_limits<Real>::epsilon()));
-    return rms.head(samples).mean();
+    const auto features = static_cast<Real>(output.rows());
+    const Real weight = 1 / (static_cast<Real>(samples) * features);
+    Sums sums(detail::feature_parts, output.cols());
+    detail::for_feature_parts(output.rows(), [&](Index part, Index first, Index count) {
+        auto error = gradient.middleRows(first, count).array();
+        error = output.middleRows(first, count) - target.middleRows(first, count);
+        error.rightCols(error.cols() - samples) = 0;
+        if (distance == Distance::rms) {
+            sums.row(part) = error.square().colwise().sum();
+        } else {
+            sums.row(part) = error.abs().colwise().sum();
+            error = weight * error.sign();
+        }
+    });
+    const Line mean = sums.colwise().sum() / features;
+    if (distance == Distance::l1) return mean.head(samples).mean();
+    const Line factor = weight / mean.sqrt().max(std::numeric_limits<Real>::epsilon());
+    detail::for_feature_parts(output.rows(), [&](Index, Index first, Index count) {
+        gradient.middleRows(first, count).array().rowwise() *= factor;
+    });
+    return mean.head(samples).sqrt().mean();
 }
 
 }  // namespace threebody::ml

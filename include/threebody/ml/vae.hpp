@@ -18,8 +18,9 @@ struct Architecture {
 
     /// The positions that are left after two convolutions of stride 3.
     [[nodiscard]] Index length() const {
-        detail::require(features >= 9 && latent > 0 && channels > 0,
-                        "Architecture: it needs at least 9 features, a latent dimension and a channel");
+        detail::require(
+            features >= 9 && latent > 0 && channels > 0,
+            "Architecture: it needs at least 9 features, a latent dimension and a channel");
         return features / 9;
     }
 
@@ -52,7 +53,8 @@ struct VaeOptions {
 
     /// Sec. IV.1.2.
     [[nodiscard]] static VaeOptions printed() {
-        return {.distance = Distance::l1, .scaling = Scaling::by_feature, .schedule = {}, .adam = {}};
+        return {
+            .distance = Distance::l1, .scaling = Scaling::by_feature, .schedule = {}, .adam = {}};
     }
 };
 
@@ -65,7 +67,8 @@ struct Vae {
 
     /// All parameters start at zero.
     [[nodiscard]] static Vae blank(const Architecture& architecture) {
-        return {make_network<Real>(architecture.encoder()), make_network<Real>(architecture.decoder(architecture.features))};
+        return {make_network<Real>(architecture.encoder()),
+                make_network<Real>(architecture.decoder(architecture.features))};
     }
 
     [[nodiscard]] Index latent_size() const { return decoder.front().shape().inputs; }
@@ -75,8 +78,8 @@ struct Vae {
         return run(encoder, rows).leftCols(latent_size());
     }
 
-    /// Calls take(first row, block) with the reconstruction of each block of rows. `take` may change
-    /// the rows.
+    /// Calls take(first row, block) with the reconstruction of each block of rows. `take` may
+    /// change the rows.
     template <class Take>
     void predict(const RowsView<Real>& rows, Take take) const {
         run(decoder, encode(rows), take);
@@ -84,7 +87,8 @@ struct Vae {
 
     /// Trains a new autoencoder on the rows, which are also the targets.
     [[nodiscard]] static Vae train(const RowsView<Real>& rows, const RowsView<Real>& targets,
-                                   const VaeOptions& options, Random random, const Progress& progress = {});
+                                   const VaeOptions& options, Random random,
+                                   const Progress& progress = {});
 };
 
 /// The loss of Eq. (58) on one batch, and its gradient.
@@ -92,11 +96,16 @@ template <class Real = float>
 class VaeLoss {
 public:
     VaeLoss(const Vae<Real>& vae, const VaeOptions& options)
-        : encoding_(vae.encoder, options.schedule.batch), decoding_(vae.decoder, options.schedule.batch), beta_(static_cast<Real>(options.beta)), distance_(options.distance) {
+        : encoding_(vae.encoder, options.schedule.batch),
+          decoding_(vae.decoder, options.schedule.batch),
+          beta_(static_cast<Real>(options.beta)),
+          distance_(options.distance) {
         detail::require(options.beta >= 0, "VaeLoss: beta must not be negative");
         encoding_.prepare_training(vae.encoder);
         decoding_.prepare_training(vae.decoder);
-        target_ = decoding_.output();
+        // The input is also the target, so it has a row for every feature, even those that the
+        // encoder's strides leave out.
+        encoding_.input() = decoding_.output();
         noise_ = decoding_.input();
     }
 
@@ -106,8 +115,7 @@ public:
                       Random& random, EncoderRule encoder_rule, DecoderRule decoder_rule) {
         const Index samples = std::ssize(rows);
         const Index latent = vae.latent_size();
-        gather_batch(data, rows, target_);
-        encoding_.input() = target_.topRows(encoding_.input().rows());
+        gather_batch(data, rows, encoding_.input());
         encoding_.forward(vae.encoder);
 
         const Array mean = encoding_.output().topRows(latent);
@@ -118,16 +126,21 @@ public:
         }
         decoding_.input() = mean + noise_ * sigma;
         decoding_.forward(vae.decoder);
-        const double reconstruction = mean_distance(distance_, decoding_.output(), target_, samples, decoding_.output_gradient());
+        const double reconstruction = mean_distance(
+            distance_, decoding_.output(), encoding_.input(), samples, decoding_.output_gradient());
         decoding_.backward(vae.decoder, samples, Pass<Real>::Reach::input, decoder_rule);
 
         const Real weight = beta_ / static_cast<Real>(samples);
         const Array pull = decoding_.input_gradient();
         encoding_.output_gradient().topRows(latent) = pull + weight * mean;
-        encoding_.output_gradient().bottomRows(latent) = pull * noise_ * sigma + weight * (sigma.square() - 1);
+        encoding_.output_gradient().bottomRows(latent) =
+            pull * noise_ * sigma + weight * (sigma.square() - 1);
+        encoding_.output_gradient().rightCols(mean.cols() - samples).setZero();
         encoding_.backward(vae.encoder, samples, Pass<Real>::Reach::parameters, encoder_rule);
         // Eq. (57).
-        return reconstruction + weight / 2 * (mean.square() + sigma.square() - 1 - 2 * log_sigma).leftCols(samples).sum();
+        return reconstruction +
+               weight / 2 *
+                   (mean.square() + sigma.square() - 1 - 2 * log_sigma).leftCols(samples).sum();
     }
 
 private:
@@ -137,7 +150,6 @@ private:
     Pass<Real> decoding_;
     Real beta_;
     Distance distance_;
-    Rows<Real> target_;
     Array noise_;
 };
 
@@ -151,9 +163,11 @@ Vae<Real> Vae<Real>::train(const RowsView<Real>& rows, const RowsView<Real>& /*t
     Adam<Real> encoder_adam(vae.encoder, options.adam);
     Adam<Real> decoder_adam(vae.decoder, options.adam);
     VaeLoss<Real> loss(vae, options);
-    for_batches(rows.rows(), options.schedule, random, progress, [&](std::span<const Index> batch, double rate) {
-        loss(vae, rows, batch, random, encoder_adam.step(rate), decoder_adam.step(rate));
-    });
+    for_batches(rows.rows(), options.schedule, random, progress,
+                [&](std::span<const Index> batch, double rate) {
+                    loss(vae, rows, batch, random, encoder_adam.step(rate),
+                         decoder_adam.step(rate));
+                });
     return vae;
 }
 

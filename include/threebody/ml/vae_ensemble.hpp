@@ -9,12 +9,20 @@ namespace threebody::ml {
 
 using VaeEnsemble = Ensemble<Vae<>>;
 
+/// The length of a latent curve.
+[[nodiscard]] inline Index latent_size(const VaeEnsemble& ensemble) {
+    return ensemble.stages.empty()
+               ? 0
+               : ensemble.stages.front().member.latent_size() * std::ssize(ensemble.stages);
+}
+
 /// The latent curves of the rows, Algorithm 5: the members' latent points, one after another.
 [[nodiscard]] inline Rows<> encode(const VaeEnsemble& ensemble, const RowsView<>& rows) {
     detail::require(!ensemble.stages.empty() && rows.cols() == ensemble.features(),
-                    "encode: the ensemble needs a member, and the rows ", ensemble.features(), " values");
+                    "encode: the ensemble needs a member, and the rows ", ensemble.features(),
+                    " values");
     const Index latent = ensemble.stages.front().member.latent_size();
-    Rows<> curves(rows.rows(), latent * std::ssize(ensemble.stages));
+    Rows<> curves(rows.rows(), latent_size(ensemble));
     Rows<> residual = rows;
     ensemble.moments.standardise(residual);
     float scale = 1;
@@ -38,7 +46,8 @@ using VaeEnsemble = Ensemble<Vae<>>;
     const Index latent = ensemble.stages.front().member.latent_size();
     const Index members = curves.cols() / latent;
     detail::require(curves.cols() % latent == 0 && members <= std::ssize(ensemble.stages),
-                    "decode: a latent curve of ", curves.cols(), " numbers does not fit the ensemble");
+                    "decode: a latent curve of ", curves.cols(),
+                    " numbers does not fit the ensemble");
     return ensemble.sum(curves.rows(), members, [&](const Vae<>& member, Index index, auto add) {
         run(member.decoder, curves.middleCols(index * latent, latent), add);
     });

@@ -21,7 +21,8 @@ using Array = xt::xtensor<Real, 2>;
 /// The same numbers as `ml` reads them, without a copy.
 template <class Real>
 [[nodiscard]] Eigen::Map<const ml::Rows<Real>> as_rows(const Array<Real>& array) {
-    return {array.data(), static_cast<ml::Index>(array.shape(0)), static_cast<ml::Index>(array.shape(1))};
+    return {array.data(), static_cast<ml::Index>(array.shape(0)),
+            static_cast<ml::Index>(array.shape(1))};
 }
 
 }  // namespace threebody::search

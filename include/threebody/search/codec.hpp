@@ -1,6 +1,6 @@
 #pragma once
 
-#include <utility>
+#include <cstddef>
 
 #include <threebody/grid.hpp>
 #include <threebody/ml/rows.hpp>
@@ -15,8 +15,8 @@ struct GridShape {
     [[nodiscard]] Grid<double> grid() const { return log_grid<double>(steps, log_range); }
 };
 
-/// Maps between scaled potentials and a few latent numbers. Over the training set each latent number
-/// has mean 0 and deviation 1, so standard normal draws decode to plausible potentials.
+/// Maps between scaled potentials and a few latent numbers. Standard normal draws of those decode
+/// to plausible potentials.
 /// A row's result does not depend on the other rows.
 class Codec {
 public:

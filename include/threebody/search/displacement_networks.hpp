@@ -11,11 +11,14 @@ namespace threebody::search {
 /// Random latent points and their displacements, from which the networks of Sec. IV.2.1 learn. The
 /// paper finds each target by a grid search; here it is the closed form.
 [[nodiscard]] inline ml::Examples displacement_examples(const Codec& codec, ml::Index count,
-                                                        const ScoreOptions<>& options, const ml::Random& random) {
-    ml::Examples examples{ml::standard_normal(count, codec.latent_size(), random), ml::Rows<>(count, 1)};
+                                                        const ScoreOptions<>& options,
+                                                        const ml::Random& random) {
+    ml::Examples examples{ml::standard_normal(count, codec.latent_size(), random),
+                          ml::Rows<>(count, 1)};
     const ml::Rows<> potentials = codec.decode(examples.inputs);
     const auto all = scores(codec.shape().grid(), ml::as_span(potentials), options);
-    for (ml::Index i = 0; i < count; ++i) examples.targets(i, 0) = static_cast<float>(all[static_cast<std::size_t>(i)].displacement);
+    for (ml::Index i = 0; i < count; ++i)
+        examples.targets(i, 0) = static_cast<float>(all[static_cast<std::size_t>(i)].displacement);
     return examples;
 }
 

@@ -20,8 +20,10 @@ namespace threebody::search {
     using std::numbers::pi;
     const auto steps = static_cast<double>(shape.steps - 1);
     const double h = shape.log_range / steps;
-    const double phase = std::hypot(pi * options.poles, options.channel.order() * shape.log_range) / steps;
-    const double ripple = h * phase * phase * phase * std::abs(std::sin(pi * steps / options.poles)) / 20;
+    const double phase =
+        std::hypot(pi * options.poles, options.channel.order() * shape.log_range) / steps;
+    const double ripple =
+        h * phase * phase * phase * std::abs(std::sin(pi * steps / options.poles)) / 20;
     return std::clamp(ripple, 1e-6, 1e-2);
 }
 
@@ -33,7 +35,8 @@ struct Finding {
 };
 
 /// One finding for each scaled potential.
-[[nodiscard]] inline std::vector<Finding> judge(const GridShape& shape, const ml::Rows<double>& potentials,
+[[nodiscard]] inline std::vector<Finding> judge(const GridShape& shape,
+                                                const ml::Rows<double>& potentials,
                                                 const ScoreOptions<>& options) {
     const Grid<double> grid = shape.grid();
     const double tolerance = loss_tolerance(shape, options);
@@ -41,14 +44,19 @@ struct Finding {
     for (const Score<>& score : scores(grid, ml::as_span(potentials), options)) {
         const bool converged = score.lc_loss && *score.lc_loss < tolerance &&
                                score.coverage > 1 - 3 / static_cast<double>(score.pole_count);
-        findings.push_back({score, fit_power_law(grid, ml::row_span(potentials, std::ssize(findings)), score.displacement), converged});
+        findings.push_back({score,
+                            fit_power_law(grid, ml::row_span(potentials, std::ssize(findings)),
+                                          score.displacement),
+                            converged});
     }
     return findings;
 }
 
 /// The scaled potentials plus the displacements of their findings.
-[[nodiscard]] inline ml::Rows<double> displaced(ml::Rows<double> potentials, const std::vector<Finding>& findings) {
-    for (ml::Index i = 0; i < potentials.rows(); ++i) potentials.row(i).array() += findings.at(static_cast<std::size_t>(i)).score.displacement;
+[[nodiscard]] inline ml::Rows<double> displaced(ml::Rows<double> potentials,
+                                                const std::vector<Finding>& findings) {
+    for (ml::Index i = 0; i < potentials.rows(); ++i)
+        potentials.row(i).array() += findings.at(static_cast<std::size_t>(i)).score.displacement;
     return potentials;
 }
 

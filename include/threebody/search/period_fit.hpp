@@ -6,11 +6,10 @@
 #include <stdexcept>
 #include <vector>
 
-#include <threebody/detail/eigen.hpp>
-
 #include <Eigen/LU>
 #include <unsupported/Eigen/LevenbergMarquardt>
 
+#include <threebody/detail/eigen.hpp>
 #include <threebody/detail/parallel.hpp>
 #include <threebody/search/arrays.hpp>
 
@@ -28,8 +27,10 @@ struct PeriodFit {
 
     /// The paper's b and Table 1, with their errors taken as independent.
     [[nodiscard]] static PeriodFit published() {
-        const Parameters errors{0.027, 0.004, 0.005, 0.002, 0.090, 0.121, 0.039, 0.460, 0.478, 0.155};
-        return {{-6.230, 1.709, -0.345, 0.039, 5.775, -3.386, 0.658, 10.422, 1.954, -0.782}, errors.cwiseAbs2().asDiagonal()};
+        const Parameters errors{0.027, 0.004, 0.005, 0.002, 0.090,
+                                0.121, 0.039, 0.460, 0.478, 0.155};
+        return {{-6.230, 1.709, -0.345, 0.039, 5.775, -3.386, 0.658, 10.422, 1.954, -0.782},
+                errors.cwiseAbs2().asDiagonal()};
     }
 
     [[nodiscard]] Parameters errors() const { return covariance.diagonal().cwiseSqrt(); }
@@ -57,7 +58,9 @@ private:
     [[nodiscard]] Parameters terms(double s, double alpha) const {
         Parameters result = Parameters::Zero();
         for (int i = 0; i < 3; ++i) {
-            for (int j = 0; j < 3; ++j) result[1 + 3 * i + j] = std::exp(parameters[0] * s) * std::pow(s, i) * std::pow(alpha, 2 * j + 1);
+            for (int j = 0; j < 3; ++j)
+                result[1 + 3 * i + j] =
+                    std::exp(parameters[0] * s) * std::pow(s, i) * std::pow(alpha, 2 * j + 1);
         }
         return result;
     }
@@ -69,8 +72,10 @@ private:
 }
 
 /// Least squares on a `scan` over displacements and hyperangles; NaN entries are left out. The
-/// covariance is scaled by the residual variance. Throws std::runtime_error if it does not converge.
-[[nodiscard]] inline PeriodFit fit_log_period(std::span<const double> displacements, std::span<const double> alphas,
+/// covariance is scaled by the residual variance. Throws std::runtime_error if it does not
+/// converge.
+[[nodiscard]] inline PeriodFit fit_log_period(std::span<const double> displacements,
+                                              std::span<const double> alphas,
                                               const Array<double>& periods) {
     struct Point {
         double s;
@@ -78,30 +83,36 @@ private:
         double period;
     };
     struct Problem : Eigen::DenseFunctor<double> {
-        explicit Problem(const std::vector<Point>& data) : DenseFunctor(10, static_cast<int>(data.size())), points(data) {}
+        explicit Problem(const std::vector<Point>& data)
+            : DenseFunctor(10, static_cast<int>(data.size())), points(data) {}
 
         int operator()(const Eigen::VectorXd& x, Eigen::VectorXd& residuals) const {
             const PeriodFit model{x, {}};
-            for (ml::Index i = 0; const Point& p : points) residuals[i++] = model(p.s, p.alpha) - p.period;
+            for (ml::Index i = 0; const Point& p : points)
+                residuals[i++] = model(p.s, p.alpha) - p.period;
             return 0;
         }
         int df(const Eigen::VectorXd& x, Eigen::MatrixXd& jacobian) const {
             const PeriodFit model{x, {}};
-            for (ml::Index i = 0; const Point& p : points) jacobian.row(i++) = model.gradient(p.s, p.alpha);
+            for (ml::Index i = 0; const Point& p : points)
+                jacobian.row(i++) = model.gradient(p.s, p.alpha);
             return 0;
         }
 
         std::span<const Point> points;
     };
     using threebody::detail::require;
-    require(periods.shape(0) == displacements.size() && periods.shape(1) == alphas.size(), "fit_log_period: the scan does not fit its axes");
+    require(periods.shape(0) == displacements.size() && periods.shape(1) == alphas.size(),
+            "fit_log_period: the scan does not fit its axes");
     std::vector<Point> points;
     for (std::size_t i = 0; i < displacements.size(); ++i) {
         for (std::size_t j = 0; j < alphas.size(); ++j) {
-            if (!std::isnan(periods(i, j))) points.push_back({displacements[i], alphas[j], periods(i, j)});
+            if (!std::isnan(periods(i, j)))
+                points.push_back({displacements[i], alphas[j], periods(i, j)});
         }
     }
-    require(points.size() > 10 && displacements.size() > 3 && alphas.size() > 2, "fit_log_period: the scan has too few points");
+    require(points.size() > 10 && displacements.size() > 3 && alphas.size() > 2,
+            "fit_log_period: the scan has too few points");
 
     PeriodFit fit{};
     threebody::detail::serially([&] {
@@ -111,10 +122,12 @@ private:
         Eigen::LevenbergMarquardt<Problem> solver(problem);
         solver.setMaxfev(5000);
         solver.minimize(x);
-        if (solver.info() != Eigen::Success) throw std::runtime_error("fit_log_period: the fit did not converge");
+        if (solver.info() != Eigen::Success)
+            throw std::runtime_error("fit_log_period: the fit did not converge");
         Eigen::MatrixXd jacobian(problem.values(), 10);
         problem.df(x, jacobian);
-        fit = {x, (jacobian.transpose() * jacobian).inverse() * solver.fvec().squaredNorm() / (problem.values() - 10)};
+        fit = {x, (jacobian.transpose() * jacobian).inverse() * solver.fvec().squaredNorm() /
+                      (problem.values() - 10)};
     });
     return fit;
 }

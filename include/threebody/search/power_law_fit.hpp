@@ -21,7 +21,8 @@ struct PowerLawFit {
 };
 
 /// Least squares over all steps of a scaled potential, after adding `displacement` to it.
-[[nodiscard]] inline PowerLawFit fit_power_law(const Grid<double>& grid, std::span<const double> scaled,
+[[nodiscard]] inline PowerLawFit fit_power_law(const Grid<double>& grid,
+                                               std::span<const double> scaled,
                                                double displacement = 0) {
     detail::require(scaled.size() == grid.size() && grid.size() >= 2,
                     "fit_power_law: it needs one value for each of at least two steps");

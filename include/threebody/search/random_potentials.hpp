@@ -17,7 +17,7 @@ namespace threebody::search {
 
 /// The random numbers of one potential.
 struct PotentialDraw {
-    double knot;                    ///< the middle node of Algorithm 1, as a share of the range from r = 1 inwards
+    double knot;  ///< the middle node of Algorithm 1, as a share of the range from r = 1 inwards
     std::array<double, 3> heights;  ///< its three values, descending, for a range of 12
     Eigen::VectorXd walk;           ///< the 2 to 20 values of Algorithm 2
 
@@ -26,13 +26,14 @@ struct PotentialDraw {
         for (double& height : draw.heights) height = random.uniform(0, 7.5);
         std::ranges::sort(draw.heights, std::greater{});
         draw.walk.setOnes(static_cast<ml::Index>(2 + random.index(19)));
-        for (ml::Index i = 1; i < draw.walk.size(); ++i) draw.walk[i] = draw.walk[i - 1] + random.uniform(-0.5, 0.5);
+        for (ml::Index i = 1; i < draw.walk.size(); ++i)
+            draw.walk[i] = draw.walk[i - 1] + random.uniform(-0.5, 0.5);
         return draw;
     }
 };
 
-/// Random scaled potentials: Algorithms 1 and 2, multiplied as in Eq. (54). On another grid than the
-/// paper's, the filter windows scale with the steps, and the heights with the range.
+/// Random scaled potentials: Algorithms 1 and 2, multiplied as in Eq. (54). On another grid than
+/// the paper's, the filter windows scale with the steps, and the heights with the range.
 class PotentialGenerator {
 public:
     static constexpr std::size_t max_steps = 100'000;
@@ -61,7 +62,8 @@ public:
         sort_descending(values);
         values = short_filter_(values);
         sort_descending(values);
-        const Eigen::VectorXd long_range = long_range_.at(static_cast<std::size_t>(draw.walk.size() - 2)) * draw.walk;
+        const Eigen::VectorXd long_range =
+            long_range_.at(static_cast<std::size_t>(draw.walk.size() - 2)) * draw.walk;
         const double last = values[steps_ - 1];
         values.array() = height_scale_ * (values.array() - last) * long_range.array();
         return values;
@@ -70,7 +72,8 @@ public:
     /// The potentials numbered from `first` on, as rows, on all threads. Each depends only on the
     /// seed and its number.
     template <class Real = float>
-    [[nodiscard]] Array<Real> rows(std::size_t count, std::uint64_t seed, std::size_t first = 0) const {
+    [[nodiscard]] Array<Real> rows(std::size_t count, std::uint64_t seed,
+                                   std::size_t first = 0) const {
         auto array = Array<Real>::from_shape({count, static_cast<std::size_t>(steps_)});
         const ml::Random root(seed);
         detail::parallel_blocks(count, 32, [&](std::size_t begin, std::size_t end) {
@@ -84,8 +87,11 @@ public:
 
 private:
     static ml::Index checked_steps(const GridShape& shape) {
-        detail::require(shape.steps >= 9 && shape.steps <= max_steps, "random potentials need 9 to ", max_steps, " steps, not ", shape.steps);
-        detail::require(shape.log_range > 0 && shape.log_range <= 100, "random potentials need a range of ln r in (0, 100], not ", shape.log_range);
+        detail::require(shape.steps >= 9 && shape.steps <= max_steps,
+                        "random potentials need 9 to ", max_steps, " steps, not ", shape.steps);
+        detail::require(shape.log_range > 0 && shape.log_range <= 100,
+                        "random potentials need a range of ln r in (0, 100], not ",
+                        shape.log_range);
         return static_cast<ml::Index>(shape.steps);
     }
 
@@ -106,7 +112,8 @@ private:
             double* next = std::is_sorted_until(sorted, end);
             std::reverse(sorted, next);
             next = std::is_sorted_until(sorted, end, std::greater{});
-            std::inplace_merge(std::upper_bound(begin, sorted, *sorted, std::greater{}), sorted, next, std::greater{});
+            std::inplace_merge(std::upper_bound(begin, sorted, *sorted, std::greater{}), sorted,
+                               next, std::greater{});
             sorted = next;
         }
     }

@@ -6,10 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/eigen.hpp>
-
 #include <unsupported/Eigen/LevenbergMarquardt>
 
+#include <threebody/detail/eigen.hpp>
 #include <threebody/search/codec.hpp>
 #include <threebody/search/finding.hpp>
 #include <threebody/search/gap_residuals.hpp>
@@ -40,11 +39,14 @@ struct Fit {
 
 /// Eigen's Levenberg-Marquardt on the gap residuals of the potentials family(parameters).
 template <class Family>
-Fit minimise(GapResiduals& residuals, Family family, const Eigen::VectorXd& start, ml::Index evaluations) {
+Fit minimise(GapResiduals& residuals, Family family, const Eigen::VectorXd& start,
+             ml::Index evaluations) {
     const auto at = [&](const Eigen::VectorXd& change) { return family(start + change); };
     struct Problem : Eigen::DenseFunctor<double> {
         Problem(GapResiduals& of, decltype(at)& along, ml::Index size)
-            : DenseFunctor(static_cast<int>(size), static_cast<int>(std::max(of.size(), size))), gaps(&of), tangents(&along) {}
+            : DenseFunctor(static_cast<int>(size), static_cast<int>(std::max(of.size(), size))),
+              gaps(&of),
+              tangents(&along) {}
 
         int operator()(const Eigen::VectorXd& x, Eigen::VectorXd& values) const {
             // A huge residual makes the solver shorten its step.
@@ -64,7 +66,8 @@ Fit minimise(GapResiduals& residuals, Family family, const Eigen::VectorXd& star
     Eigen::VectorXd change = Eigen::VectorXd::Zero(start.size());
     Eigen::VectorXd values(problem.values());
     const Eigen::VectorXd initial = at(change).potential;
-    if (!residuals.evaluate(initial, values)) return {initial, std::numeric_limits<double>::infinity()};
+    if (!residuals.evaluate(initial, values))
+        return {initial, std::numeric_limits<double>::infinity()};
     if (evaluations < 2) return {initial, values.norm()};
     Eigen::LevenbergMarquardt<Problem> solver(problem);
     solver.setMaxfev(evaluations);
@@ -86,15 +89,22 @@ class Refiner {
 public:
     /// The codec must outlive it.
     Refiner(const Codec& codec, const ScoreOptions<>& score, const RefineOptions& options = {})
-        : codec_(&codec), options_(options), tolerance_(loss_tolerance(codec.shape(), score)), residuals_(codec.shape().grid(), score) {
-        detail::require(options.splines >= 4, "RefineOptions: a cubic basis has at least 4 splines");
+        : codec_(&codec),
+          options_(options),
+          tolerance_(loss_tolerance(codec.shape(), score)),
+          residuals_(codec.shape().grid(), score) {
+        detail::require(options.splines >= 4,
+                        "RefineOptions: a cubic basis has at least 4 splines");
         const auto steps = static_cast<ml::Index>(codec.shape().steps);
-        ml::Index count = std::clamp<ml::Index>(std::min(static_cast<ml::Index>(score.poles), steps) / 4, 4, options.splines);
+        ml::Index count = std::clamp<ml::Index>(
+            std::min(static_cast<ml::Index>(score.poles), steps) / 4, 4, options.splines);
         for (;; count = std::max<ml::Index>(4, count / 2)) {
             Basis& basis = bases_.emplace_back();
-            const ml::Rows<double>& b = basis.functions = spline_basis(
-                Eigen::ArrayXd::LinSpaced(steps, 0, 1), 3, Eigen::ArrayXd::LinSpaced(count - 2, 0, 1).segment(1, count - 4));
-            detail::serially([&] { basis.projection = (b.transpose() * b).inverse() * b.transpose(); });
+            const ml::Rows<double>& b = basis.functions =
+                spline_basis(Eigen::ArrayXd::LinSpaced(steps, 0, 1), 3,
+                             Eigen::ArrayXd::LinSpaced(count - 2, 0, 1).segment(1, count - 4));
+            detail::serially(
+                [&] { basis.projection = (b.transpose() * b).inverse() * b.transpose(); });
             if (count == 4) break;
         }
     }
@@ -104,7 +114,9 @@ public:
         ml::Rows<double> refined(latent.rows(), bases_.front().functions.rows());
         ml::detail::for_row_blocks(latent.rows(), 1, [&](ml::Index i, ml::Index) {
             GapResiduals residuals = residuals_;
-            refined.row(i) = in_splines(residuals, in_latent_space(residuals, latent.row(i).cast<double>())).potential;
+            refined.row(i) =
+                in_splines(residuals, in_latent_space(residuals, latent.row(i).cast<double>()))
+                    .potential;
         });
         return refined;
     }
@@ -115,7 +127,8 @@ private:
         Eigen::MatrixXd projection;
     };
 
-    [[nodiscard]] detail::Fit in_latent_space(GapResiduals& residuals, const Eigen::VectorXd& start) const {
+    [[nodiscard]] detail::Fit in_latent_space(GapResiduals& residuals,
+                                              const Eigen::VectorXd& start) const {
         // One batch decodes a point and its finite differences at the price of the point alone.
         constexpr float step = 0.02F;
         const ml::Index size = start.size();
@@ -128,7 +141,8 @@ private:
                 points.topRows(size).diagonal().array() += step;
                 const ml::Rows<double> decoded = codec_->decode(points).cast<double>();
                 tangent.potential = decoded.row(size);
-                directions = (decoded.topRows(size).rowwise() - decoded.row(size)).transpose() / step;
+                directions =
+                    (decoded.topRows(size).rowwise() - decoded.row(size)).transpose() / step;
                 last = point;
             }
             return tangent;
@@ -136,11 +150,13 @@ private:
         return detail::minimise(residuals, family, start, options_.decoder_evaluations);
     }
 
-    [[nodiscard]] detail::Fit in_basis(GapResiduals& residuals, const Basis& basis, const detail::Fit& start) const {
+    [[nodiscard]] detail::Fit in_basis(GapResiduals& residuals, const Basis& basis,
+                                       const detail::Fit& start) const {
         const auto family = [&](const Eigen::VectorXd& weights) {
             return detail::Tangent{basis.functions * weights, &basis.functions};
         };
-        return detail::minimise(residuals, family, basis.projection * start.potential, options_.spline_evaluations);
+        return detail::minimise(residuals, family, basis.projection * start.potential,
+                                options_.spline_evaluations);
     }
 
     /// The loss jumps when a pole enters the window, and a fine basis can get stuck at such a jump

@@ -12,8 +12,10 @@ class SavitzkyGolay {
 public:
     /// The window is odd and at least 5.
     explicit SavitzkyGolay(ml::Index window) : half_(window / 2) {
-        detail::require(window >= 5 && window % 2 == 1, "SavitzkyGolay: the window must be odd and at least 5");
-        offsets_ = Eigen::ArrayXd::LinSpaced(window, -static_cast<double>(half_), static_cast<double>(half_));
+        detail::require(window >= 5 && window % 2 == 1,
+                        "SavitzkyGolay: the window must be odd and at least 5");
+        offsets_ = Eigen::ArrayXd::LinSpaced(window, -static_cast<double>(half_),
+                                             static_cast<double>(half_));
         // Gram's polynomials, which are orthogonal on the window.
         const auto n2 = static_cast<double>(window * window);
         gram_.resize(window, 4);
@@ -25,7 +27,8 @@ public:
         gram_.colwise().normalize();
     }
 
-    [[nodiscard]] Eigen::VectorXd operator()(const Eigen::Ref<const Eigen::VectorXd>& values) const {
+    [[nodiscard]] Eigen::VectorXd operator()(
+        const Eigen::Ref<const Eigen::VectorXd>& values) const {
         const ml::Index window = gram_.rows();
         const ml::Index size = values.size();
         detail::require(size >= window, "SavitzkyGolay: the window is longer than the data");

@@ -30,15 +30,18 @@ template <class Family, class Measure>
     return result;
 }
 
-/// The poles as the paper finds them, by sign changes on evenly spaced cutoffs: each moves up to the
-/// next sample. Two in the same interval would hide each other, so that throws.
-[[nodiscard]] inline std::vector<double> sampled_log_poles(const Coupling<double>& h, std::size_t samples = 100'000) {
+/// The poles as the paper finds them, by sign changes on evenly spaced cutoffs: each moves up to
+/// the next sample. Two in the same interval would hide each other, so that throws.
+[[nodiscard]] inline std::vector<double> sampled_log_poles(const Coupling<double>& h,
+                                                           std::size_t samples = 100'000) {
     threebody::detail::require(samples >= 2, "sampled_log_poles: it needs two samples");
     const Window<double> window = h.window();
     const double spacing = window.length() / static_cast<double>(samples - 1);
     std::vector<double> poles = h.log_poles();
-    for (double& pole : poles) pole = window.lower + spacing * std::ceil((pole - window.lower) / spacing);
-    threebody::detail::require(std::ranges::adjacent_find(poles) == poles.end(), "sampled_log_poles: the samples do not resolve the poles");
+    for (double& pole : poles)
+        pole = window.lower + spacing * std::ceil((pole - window.lower) / spacing);
+    threebody::detail::require(std::ranges::adjacent_find(poles) == poles.end(),
+                               "sampled_log_poles: the samples do not resolve the poles");
     return poles;
 }
 

@@ -23,7 +23,8 @@ public:
 
     /// New latent points, one a row.
     [[nodiscard]] ml::Rows<> draw(ml::Index count, const ml::Random& random) const {
-        return ml::standard_normal(count, root_.rows(), random).lazyProduct(root_).rowwise() + mean_;
+        return ml::standard_normal(count, root_.rows(), random).lazyProduct(root_).rowwise() +
+               mean_;
     }
 
 private:

@@ -46,7 +46,8 @@ using Cells = std::vector<std::string_view>;
 /// Whether the text begins with a spreadsheet's error value, which only looks like a comment.
 [[nodiscard]] inline bool is_error_value(std::string_view text) {
     constexpr std::array values{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
-    return text.starts_with('#') && std::ranges::any_of(values, [&](const char* value) { return text.starts_with(value); });
+    return text.starts_with('#') &&
+           std::ranges::any_of(values, [&](const char* value) { return text.starts_with(value); });
 }
 
 /// Splits a line at a separator, where ' ' stands for any run of blanks. It takes off quotes, a
@@ -56,11 +57,13 @@ inline void split(std::string_view line, char separator, Cells& cells) {
     const auto separates = [&](char c) { return separator == ' ' ? blank(c) : c == separator; };
     const auto comment = [&](std::size_t at) {
         const char c = line[at];
-        return (c == '#' || c == '%' || c == '!') && at > 0 && blank(line[at - 1]) && !is_error_value(line.substr(at));
+        return (c == '#' || c == '%' || c == '!') && at > 0 && blank(line[at - 1]) &&
+               !is_error_value(line.substr(at));
     };
     cells.clear();
     for (std::size_t at = 0; at < line.size(); ++at) {
-        while (at < line.size() && blank(line[at]) && line[at] != (separator == '\t' ? '\t' : '\0')) ++at;
+        while (at < line.size() && blank(line[at]) && line[at] != (separator == '\t' ? '\t' : '\0'))
+            ++at;
         const std::size_t start = at;
         if (at < line.size() && (line[at] == '"' || line[at] == '\'')) {
             // A doubled quote closes one pair and opens the next.
@@ -72,7 +75,8 @@ inline void split(std::string_view line, char separator, Cells& cells) {
         }
         while (at < line.size() && !separates(line[at]) && !comment(at)) ++at;
         std::string_view cell = trim(line.substr(start, at - start));
-        if (cell.size() >= 2 && (cell.front() == '"' || cell.front() == '\'') && cell.back() == cell.front()) {
+        if (cell.size() >= 2 && (cell.front() == '"' || cell.front() == '\'') &&
+            cell.back() == cell.front()) {
             cell = trim(cell.substr(1, cell.size() - 2));
         }
         cells.push_back(cell);
@@ -88,7 +92,8 @@ inline void split(std::string_view line, char separator, Cells& cells) {
     const auto whole = [&](std::string_view text) {
         const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
         if (error == std::errc::result_out_of_range) {
-            const bool tiny = text.find("e-") != std::string_view::npos || text.find("E-") != std::string_view::npos;
+            const bool tiny = text.find("e-") != std::string_view::npos ||
+                              text.find("E-") != std::string_view::npos;
             value = tiny ? 0 : std::numeric_limits<double>::infinity();
         }
         return error != std::errc::invalid_argument && end == text.data() + text.size();
@@ -96,9 +101,12 @@ inline void split(std::string_view line, char separator, Cells& cells) {
     if (whole(cell)) return value;
 
     constexpr std::string_view minus = "\u2212";
-    const auto digit = [&](std::size_t i) { return i < cell.size() && cell[i] >= '0' && cell[i] <= '9'; };
+    const auto digit = [&](std::size_t i) {
+        return i < cell.size() && cell[i] >= '0' && cell[i] <= '9';
+    };
     std::string text;
-    for (std::size_t i = cell.starts_with('+') && !cell.starts_with("+-") ? 1 : 0; i < cell.size(); ++i) {
+    for (std::size_t i = cell.starts_with('+') && !cell.starts_with("+-") ? 1 : 0; i < cell.size();
+         ++i) {
         const char c = cell[i];
         if (cell.substr(i).starts_with(minus)) {
             text += '-';
@@ -109,7 +117,8 @@ inline void split(std::string_view line, char separator, Cells& cells) {
             text += '.';
         } else {
             // Fortran drops the E of a three-digit exponent: 0.1234-100.
-            const bool bare = (c == '+' || c == '-') && i > 0 && digit(i - 1) && i + 4 == cell.size() && cell.find('.') < i;
+            const bool bare = (c == '+' || c == '-') && i > 0 && digit(i - 1) &&
+                              i + 4 == cell.size() && cell.find('.') < i;
             if (bare) text += 'e';
             text += c;
         }

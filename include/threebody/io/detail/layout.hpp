@@ -24,7 +24,8 @@ struct Line {
 [[nodiscard]] inline bool is_comment(std::string_view line) {
     std::string_view text = trim(line);
     if (text.starts_with('"')) text.remove_prefix(1);
-    return !text.empty() && std::string_view("#%@!").find(text.front()) != std::string_view::npos && !is_error_value(text);
+    return !text.empty() && std::string_view("#%@!").find(text.front()) != std::string_view::npos &&
+           !is_error_value(text);
 }
 
 /// The lines that hold more than separators. They may end in LF, CRLF or CR.
@@ -35,8 +36,10 @@ struct Line {
     for (const char* start = text.data(); start != end; ++number) {
         const char* stop = std::find_if(start, end, [](char c) { return c == '\n' || c == '\r'; });
         const std::string_view line(start, static_cast<std::size_t>(stop - start));
-        if (line.find_first_not_of(" \t,;\"") != std::string_view::npos) lines.push_back({line, number});
-        start = stop == end ? end : stop + (*stop == '\r' && stop + 1 != end && stop[1] == '\n' ? 2 : 1);
+        if (line.find_first_not_of(" \t,;\"") != std::string_view::npos)
+            lines.push_back({line, number});
+        start = stop == end ? end
+                            : stop + (*stop == '\r' && stop + 1 != end && stop[1] == '\n' ? 2 : 1);
     }
     return lines;
 }
@@ -66,7 +69,8 @@ struct Layout {
             const auto values = static_cast<long>(count_values(cells));
             if (values == 0) continue;
             divided += cells.size() > 1 ? 1U : 0U;
-            score += 2 * values - (std::ssize(cells) - values - std::ranges::count(cells, std::string_view()));
+            score += 2 * values -
+                     (std::ssize(cells) - values - std::ranges::count(cells, std::string_view()));
         }
         if (divided > 0 && score > best_score) {
             best = separator;
@@ -81,19 +85,22 @@ struct Layout {
         split(line, '\t', cells);
         if (count_values(cells) == 0) continue;
         widths.insert(cells.size());
-        filled.insert(cells.size() - static_cast<std::size_t>(std::ranges::count(cells, std::string_view())));
+        filled.insert(cells.size() -
+                      static_cast<std::size_t>(std::ranges::count(cells, std::string_view())));
     }
     return filled.size() == 1 && widths.size() > 1 ? ' ' : '\t';
 }
 
 /// The cells of a header or comment line as names. A unit in brackets stays with its name.
 [[nodiscard]] inline std::vector<std::string> names_in(std::string_view line, char separator) {
-    if (is_comment(line)) line = trim(line.substr(std::min(line.size(), line.find_first_not_of("#%@! \t"))));
+    if (is_comment(line))
+        line = trim(line.substr(std::min(line.size(), line.find_first_not_of("#%@! \t"))));
     Cells cells;
     split(line, separator, cells);
     std::vector<std::string> names;
     for (const std::string_view cell : cells) {
-        if (separator == ' ' && !names.empty() && (cell.starts_with('(') || cell.starts_with('['))) {
+        if (separator == ' ' && !names.empty() &&
+            (cell.starts_with('(') || cell.starts_with('['))) {
             names.back() += cell;
         } else {
             names.emplace_back(cell);
@@ -117,7 +124,9 @@ struct Layout {
         if (count_values(cells) > 0) shapes.emplace(count_values(cells), cells.size());
     }
     if (shapes.empty()) return layout;
-    const auto [values, columns] = *std::max_element(shapes.rbegin(), shapes.rend(), [&](const auto& a, const auto& b) { return shapes.count(a) < shapes.count(b); });
+    const auto [values, columns] = *std::max_element(
+        shapes.rbegin(), shapes.rend(),
+        [&](const auto& a, const auto& b) { return shapes.count(a) < shapes.count(b); });
     layout.columns = columns;
 
     // Above the first usual row, a line that might be a damaged row counts as data, so that it is
@@ -128,7 +137,9 @@ struct Layout {
         if (!comment) split(lines[i].text, layout.separator, cells);
         const std::size_t found = comment ? 0 : count_values(cells);
         if (found >= values && cells.size() <= columns + found - values) break;
-        if (found > 0 && (is_value(cells.front()) ? cells.size() <= columns || 2 * found >= cells.size() : cells.size() == columns)) {
+        if (found > 0 &&
+            (is_value(cells.front()) ? cells.size() <= columns || 2 * found >= cells.size()
+                                     : cells.size() == columns)) {
             doubtful = std::min(doubtful, i);
             continue;
         }
@@ -137,7 +148,8 @@ struct Layout {
             doubtful = lines.size();
             layout.header_cells = found == 0 ? names.size() : 0;
         }
-        if (found == 0 && names.size() >= columns && (names.size() == columns || layout.separator != ' ')) {
+        if (found == 0 && names.size() >= columns &&
+            (names.size() == columns || layout.separator != ' ')) {
             layout.headers.push_back(std::move(names));
         }
     }

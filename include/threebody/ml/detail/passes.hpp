@@ -30,7 +30,8 @@ template <class Real>
     return std::min(rows, tiles * part / parts * tile_height<Real>);
 }
 
-/// The number of tasks depends on the layer alone, so sums keep their order on any number of threads.
+/// The number of tasks depends on the layer alone, so sums keep their order on any number of
+/// threads.
 [[nodiscard]] inline Index task_count(const Shape& shape, Index width) {
     const Index work = (shape.inputs + 8) * shape.outputs * shape.positions * width;
     return work < 300'000 ? 1 : max_tasks;
@@ -44,14 +45,12 @@ void for_shares(const Shape& shape, Index rows, Index width, Task task) {
     const auto run = [&](std::size_t index) {
         const auto t = static_cast<Index>(index);
         const Index positions = shape.positions;
-        task(positions == 1 ? Share{t, 0, 1, row(t), row(t + 1)}
-                            : Share{t, positions * t / tasks, positions * (t + 1) / tasks, 0, rows});
+        task(positions == 1
+                 ? Share{t, 0, 1, row(t), row(t + 1)}
+                 : Share{t, positions * t / tasks, positions * (t + 1) / tasks, 0, rows});
     };
-    if (tasks == 1) {
-        run(0);
-    } else {
-        parallel_for(static_cast<std::size_t>(tasks), run, Schedule::pinned);
-    }
+    parallel_for(static_cast<std::size_t>(tasks), run,
+                 tasks == 1 ? Sharing::serial : Sharing::pinned);
 }
 
 /// `slopes` receives the derivative of the activation, unless it is null.
@@ -61,7 +60,8 @@ void forward(const Layer<Real>& layer, const Real* input, Real* output, Real* sl
     const Shape& shape = layer.shape();
     const Strided<Real> weights{layer.parameters().data(), layer.stride()};
     Eigen::Matrix<Real, Eigen::Dynamic, 1> repeated;
-    if (shape.biases != shape.outputs) repeated = layer.biases().replicate(shape.outputs / shape.biases, 1);
+    if (shape.biases != shape.outputs)
+        repeated = layer.biases().replicate(shape.outputs / shape.biases, 1);
     const Real* biases = repeated.size() > 0 ? repeated.data() : layer.biases().data();
     for_shares<Real>(shape, shape.outputs, width, [&](const Share& share) {
         for (Index p = share.first_position; p < share.end_position; ++p) {
@@ -96,7 +96,9 @@ void pull_back(const Layer<Real>& layer, const Share& share, Index first, Index 
                 {layer.parameters().data() + o * layer.stride(), 1, layer.stride()},
                 {delta + (p * shape.outputs + o) * width, width}, share.first_row, share.end_row,
                 std::min(block, last - o), width,
-                [=](Index i, Index j) { return o == first ? V(Real(0)) : load<V>(out + i * width + j); },
+                [=](Index i, Index j) {
+                    return o == first ? V(Real(0)) : load<V>(out + i * width + j);
+                },
                 [=](Index i, Index j, const V& sum) {
                     const Index at = i * width + j;
                     store(out + at, factor != nullptr ? V(sum * load<V>(factor + at)) : sum);
@@ -124,21 +126,23 @@ void backward(const Layer<Real>& layer, const Real* delta, const Real* slopes, R
     constexpr Index half = max_tasks / 2;
     for_shares<Real>(shape, shape.inputs, width, [&](const Share& any) {
         const Index t = any.task % half;
-        const Share share{t, 0, 1, boundary<Real>(shape.inputs, t, half), boundary<Real>(shape.inputs, t + 1, half)};
+        const Share share{t, 0, 1, boundary<Real>(shape.inputs, t, half),
+                          boundary<Real>(shape.inputs, t + 1, half)};
         const bool upper = any.task < half;
         pull_back<Real>(layer, share, upper ? 0 : middle, upper ? middle : shape.outputs, delta,
                         nullptr, upper ? result : spare.data(), width);
     });
     for_shares<Real>(shape, shape.inputs, width, [&](const Share& share) {
-        for (Index at = share.first_row * width; at < share.end_row * width; at += tile_width<Real>) {
+        for (Index at = share.first_row * width; at < share.end_row * width;
+             at += tile_width<Real>) {
             const V sum = load<V>(result + at) + load<V>(spare.data() + at);
             store(result + at, slopes != nullptr ? V(sum * load<V>(slopes + at)) : sum);
         }
     });
 }
 
-/// Calls update(offset, gradient) once for each run of lanes in the layer's parameters, from several
-/// threads. Only the first `samples` columns of `delta` may differ from zero.
+/// Calls update(offset, gradient) once for each run of lanes in the layer's parameters, from
+/// several threads. Only the first `samples` columns of `delta` may differ from zero.
 template <class Real, class Update>
 void differentiate(const Layer<Real>& layer, const Real* input, const Real* delta, Index width,
                    Index samples, Rows<Real>& scratch, Update update) {
@@ -149,26 +153,37 @@ void differentiate(const Layer<Real>& layer, const Real* input, const Real* delt
     const Index first = layer.is_wide() ? layer.bias_offset() : 0;
     const Index collected = layer.parameters().size() - first;
     const Index partials = shape.positions == 1 ? 1 : task_count(shape, width);
-    if (scratch.size() == 0) scratch.setZero(partials + (layer.is_wide() ? width : 0), std::max(collected, stride));
+    if (scratch.size() == 0)
+        scratch.setZero(partials + (layer.is_wide() ? width : 0), std::max(collected, stride));
 
     if (layer.is_wide()) {
         for_shares<Real>(shape, shape.inputs, width, [&](const Share& share) {
             const Index count = share.end_row - share.first_row;
             scratch.block(partials, share.first_row, width, count) =
-                Eigen::Map<const Rows<Real>>(input + share.first_row * width, count, width).transpose();
+                Eigen::Map<const Rows<Real>>(input + share.first_row * width, count, width)
+                    .transpose();
         });
     }
     for_shares<Real>(shape, shape.outputs, width, [&](const Share& share) {
         Real* partial = scratch.row(partials == 1 ? 0 : share.task).data();
         const Pairs<Real> pairs{delta + share.first_position * shape.outputs * width,
                                 input + share.first_position * shape.inputs * width,
-                                shape.outputs * width, shape.inputs * width,
-                                share.end_position - share.first_position, width};
+                                shape.outputs * width,
+                                shape.inputs * width,
+                                share.end_position - share.first_position,
+                                width};
         if (layer.is_wide()) {
             multiply<Real>(
                 {delta, width}, {scratch.row(partials).data(), scratch.cols()}, share.first_row,
                 share.end_row, samples, stride, [](Index, Index) { return V(Real(0)); },
                 [=](Index o, Index i, const V& gradient) { update(o * stride + i, gradient); });
+        } else if (shape.positions == 1 && shape.inputs > shape.outputs) {
+            // Too few outputs to share out, so each task takes some inputs for all of them.
+            const Index tasks = task_count(shape, width);
+            const Index from = boundary<Real>(shape.inputs, share.task, tasks);
+            dot_rows<Real>({delta, input + from * width, 0, 0, 1, width}, 0, shape.outputs,
+                           boundary<Real>(shape.inputs, share.task + 1, tasks) - from,
+                           partial + from, stride);
         } else {
             dot_rows(pairs, share.first_row, share.end_row, shape.inputs, partial, stride);
         }
@@ -185,7 +200,8 @@ void differentiate(const Layer<Real>& layer, const Real* input, const Real* delt
     });
     for (Index i = 0; i < collected; i += tile_width<Real>) {
         V gradient = load<V>(&scratch(0, i));
-        for (Index task = 1; task < partials; ++task) gradient = gradient + load<V>(&scratch(task, i));
+        for (Index task = 1; task < partials; ++task)
+            gradient = gradient + load<V>(&scratch(task, i));
         update(first + i, gradient);
     }
 }

@@ -5,9 +5,10 @@
 #include <threebody/detail/lanes.hpp>
 #include <threebody/ml/rows.hpp>
 
-// Matrix products for batches of a few dozen samples. A general GEMM first packs both factors, which
-// here costs as much as multiplying them. These read the factors in place, and hand each finished
-// register to a callback, so that an optimiser can use a gradient that never reaches memory.
+// Matrix products for batches of a few dozen samples. A general GEMM first packs both factors,
+// which here costs as much as multiplying them. These read the factors in place, and hand each
+// finished register to a callback, so that an optimiser can use a gradient that never reaches
+// memory.
 
 namespace threebody::ml::detail {
 
@@ -25,7 +26,9 @@ struct Strided {
     Index row_stride;
     Index column_stride = 1;
 
-    [[nodiscard]] const Real* at(Index i, Index k) const { return data + i * row_stride + k * column_stride; }
+    [[nodiscard]] const Real* at(Index i, Index k) const {
+        return data + i * row_stride + k * column_stride;
+    }
 };
 
 template <int Height, class Real, class Start, class Finish>
@@ -41,7 +44,8 @@ THREEBODY_INLINE void multiply_rows(Strided<Real> a, Strided<Real> b, Index row,
         for (Index k = 0; k < depth; ++k, left += a.column_stride, right += b.row_stride) {
             const V factor = load<V>(right);
             THREEBODY_UNROLL
-            for (int i = 0; i < Height; ++i) sum[i] = mad(V(left[i * a.row_stride]), factor, sum[i]);
+            for (int i = 0; i < Height; ++i)
+                sum[i] = mad(V(left[i * a.row_stride]), factor, sum[i]);
         }
         THREEBODY_UNROLL
         for (int i = 0; i < Height; ++i) finish(row + i, column, sum[i]);
@@ -54,7 +58,8 @@ template <class Real, class Start, class Finish>
 THREEBODY_KERNEL void multiply(Strided<Real> a, Strided<Real> b, Index row, Index end, Index depth,
                                Index columns, Start start, Finish finish) {
     const auto take = [&]<int Height>() {
-        for (; end - row >= Height; row += Height) multiply_rows<Height>(a, b, row, depth, columns, start, finish);
+        for (; end - row >= Height; row += Height)
+            multiply_rows<Height>(a, b, row, depth, columns, start, finish);
     };
     take.template operator()<tile_height<Real>>();
     take.template operator()<4>();
@@ -74,7 +79,8 @@ struct Pairs {
 };
 
 template <int Height, int Width, class Real>
-THREEBODY_INLINE void dot_tile(const Pairs<Real>& pairs, Index i, Index j, Real* out, Index stride) {
+THREEBODY_INLINE void dot_tile(const Pairs<Real>& pairs, Index i, Index j, Real* out,
+                               Index stride) {
     using V = Lanes<Real, 1>;
     std::array<std::array<V, Width>, Height> sum;
     THREEBODY_UNROLL

@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <memory>
+
+#include <fmt/core.h>
+
+#include <threebody/io/npy.hpp>
+#include <threebody/search/random_potentials.hpp>
+
+#include "command.hpp"
+#include "support/charts.hpp"
+#include "support/cluster.hpp"
+#include "support/progress.hpp"
+
+namespace cli {
+
+using namespace threebody;
+
+namespace {
+
+struct GenerateOptions {
+    std::size_t count = 33'000;
+    search::GridShape shape;
+    std::uint64_t seed = 1;
+    std::string out;
+};
+
+void write(const GenerateOptions& options, const search::PotentialGenerator& generator) {
+    io::FileWriter file(options.out);
+    file.write(io::npy_header<float>(options.count, options.shape.steps));
+    support::ProgressBar bar("Generating");
+    const std::size_t block = std::max<std::size_t>(64, 1'000'000 / options.shape.steps);
+    for (std::size_t first = 0; first < options.count; first += block) {
+        bar.update(static_cast<double>(first) / static_cast<double>(options.count));
+        const search::Array<> rows =
+            generator.rows(std::min(block, options.count - first), options.seed, first);
+        file.write(rows.data(), rows.size() * sizeof(float));
+    }
+    file.commit();
+}
+
+Report run(const GenerateOptions& options, const Common& common) {
+    const search::PotentialGenerator generator(options.shape);
+    support::cluster::on_root([&] { write(options, generator); });
+    Report report{{{"count", options.count},
+                   {"steps", options.shape.steps},
+                   {"log_range", options.shape.log_range},
+                   {"seed", options.seed}},
+                  {{"out", options.out}},
+                  fmt::format("Wrote {} scaled potentials of {} steps to {}\n", options.count,
+                              options.shape.steps, options.out)};
+    if (!common.plot.empty()) {
+        const auto first =
+            generator.rows<double>(std::min<std::size_t>(options.count, 8), options.seed);
+        report.plot = {
+            .script = fmt::format(
+                "set xlabel 'ln r'\nset ylabel 'scaled potential Ũ'\nset title 'The first "
+                "potentials'\n"
+                "plot for [i=1:{}] potentials using 'log_r':(column('u'.i)) with lines lt i",
+                first.shape(0)),
+            .data = {{"potentials",
+                      support::potential_columns(options.shape.grid(), search::as_rows(first))}}};
+    }
+    return report;
+}
+
+}  // namespace
+
+void add_generate(CLI::App& app) {
+    const auto options = std::make_shared<GenerateOptions>();
+    CLI::App& command =
+        add_command(app, "generate", "Random singular potentials, scaled as ln(-U) / 8",
+                    "generate --count 1000 --out X.npy",
+                    [=](const Common& common) { return run(*options, common); });
+    command.add_option("--count", options->count, "How many")
+        ->transform(whole_number(1, 100'000'000));
+    command.add_option("--out", options->out, "The .npy file, float32 with one potential a row")
+        ->required()
+        ->check(output_file());
+    add_grid_options(command, options->shape);
+    add_seed_option(command, options->seed);
+}
+
+}  // namespace cli

@@ -1,0 +1,100 @@
+#include "potential_options.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <threebody/io/radial_table.hpp>
+#include <threebody/resample.hpp>
+
+#include "support/progress.hpp"
+
+namespace cli {
+
+using namespace threebody;
+
+namespace {
+
+double power_law_strength(const PotentialOptions& options) {
+    return options.strength.value_or(std::exp(8 * options.displacement));
+}
+
+}  // namespace
+
+void PotentialOptions::add_to(CLI::App& command) {
+    auto* table = command.add_option(
+        "FILE", file,
+        "A table, or - for standard input. A row `r U` gives U = 2mV on the step that ends at r");
+    command.add_option("--columns", columns, "The radius and the potential, by name or number")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->default_str("")
+        ->needs(table);
+    command
+        .add_option("--hbar2-over-m", hbar2_over_m,
+                    "The table holds V, and this is hbar^2/m of one particle in its units")
+        ->check(positive_number())
+        ->needs(table);
+    command
+        .add_flag(
+            "--smooth", smooth,
+            "The rows are samples of a smooth potential; resample them onto a logarithmic grid")
+        ->needs(table);
+    auto* law = command.add_option("--power", power, "Instead of a table, U = -exp(8s) / r^POWER")
+                    ->check(finite_number())
+                    ->excludes(table);
+    auto* shift = command.add_option("--displacement", displacement, "Its s")
+                      ->check(finite_number())
+                      ->needs(law);
+    command.add_option("--strength", strength, "Its factor, in place of exp(8s)")
+        ->check(finite_number())
+        ->needs(law)
+        ->excludes(shift);
+    add_grid_options(command, shape);
+    command.get_option("--steps")->description("Steps of the grid for --power or --smooth");
+    command.get_option("--log-range")
+        ->description("Its range of ln r; for --smooth it reaches the first row if that has r > 0");
+    command.parse_complete_callback([this, &command] {
+        detail::require(!file.empty() || power, "coupling needs a table, or --power");
+        detail::require(
+            power || smooth || command.count("--steps") + command.count("--log-range") == 0,
+            "--steps and --log-range need --power or --smooth");
+        if (smooth && command.count("--log-range") == 0) shape.log_range = 0;
+    });
+}
+
+Potential<double> PotentialOptions::potential() const {
+    if (power)
+        return sample(shape.grid(),
+                      [&](double r) { return -power_law_strength(*this) / std::pow(r, *power); });
+    io::RadialTable table = io::radial_table(io::Table::read(file), {columns, smooth});
+    support::check_interrupt();  // Ctrl-C ends standard input early
+    for (double& value : table.values) value *= energy_unit();
+    if (!smooth) return {std::move(table.radii), std::move(table.values)};
+
+    const SmoothTable function(table.radii, table.values);
+    const double first = table.radii.front();
+    const double covered = std::log(table.radii.back() / first);
+    detail::require(shape.log_range <= covered, "--log-range: the table covers only a range of ",
+                    covered);
+    const double automatic = first > 0 ? covered : search::GridShape().log_range;
+    return resample(log_grid<double>(shape.steps, shape.log_range > 0 ? shape.log_range : automatic,
+                                     table.radii.back()),
+                    function);
+}
+
+std::string PotentialOptions::name() const {
+    return power ? fmt::format("U = {:.6g} / r^{}", -power_law_strength(*this), *power) : file;
+}
+
+nlohmann::json PotentialOptions::json() const {
+    if (power) return {{"power", *power}, {"strength", power_law_strength(*this)}};
+    return {{"file", file},
+            {"columns", columns},
+            {"hbar2_over_m", or_null(hbar2_over_m)},
+            {"smooth", smooth}};
+}
+
+}  // namespace cli

@@ -1,0 +1,39 @@
+// Sec. IV.2.1: the pole counts of 1000 fresh potentials, displaced by the boosted networks and by
+// the closed form. The paper gives the numbers without a figure.
+
+#include <threebody/search/displacement_networks.hpp>
+
+#include "figure.hpp"
+
+figure::Figure figure::make(const Paper& paper) {
+    using namespace threebody;
+    const support::Model model = paper.model();
+    const auto networks = support::kept_displacement_networks(
+        model, paper.search.score,
+        paper.reduced ? support::DisplacementSettings{.members = 2, .epochs = 10}
+                      : support::DisplacementSettings{});
+    const ml::Rows<> latent = ml::standard_normal(1000, model.codec->latent_size(), ml::Random(13));
+    const ml::Rows<> potentials = model.codec->decode(latent);
+    const ml::Rows<> predicted = ml::predict(networks, latent);
+    Scorer<> scorer(paper.training.shape.grid(), paper.search.score);
+    std::vector<double> learned;
+    std::vector<double> closed;
+    for (ml::Index i = 0; i < latent.rows(); ++i) {
+        learned.push_back(
+            static_cast<double>(scorer(ml::row_span(potentials, i), predicted(i, 0)).pole_count));
+        closed.push_back(static_cast<double>(scorer(ml::row_span(potentials, i)).pole_count));
+    }
+    const auto [mean, deviation] = support::spread(learned);
+    const auto [closed_mean, closed_deviation] = support::spread(closed);
+    return {
+        {.script =
+             R"(set xlabel 'poles P'; set ylabel 'potentials'; set logscale y; set yrange [0.5:*]
+set object rectangle from closed_mean - closed_deviation, graph 0 to closed_mean + closed_deviation, graph 1 front fc lt 2 fill solid noborder
+plot counts using 'centre':'count' with boxes lt 1 fill solid 0.6 title sprintf('networks: %.1f ± %.1f', mean, deviation), \
+     NaN with lines lt 2 lw 6 title sprintf('closed form: %.1f ± %.1f', closed_mean, closed_deviation))",
+         .data = {{"counts", support::histogram(learned, 40)}}},
+        {{"mean", mean},
+         {"deviation", deviation},
+         {"closed_mean", closed_mean},
+         {"closed_deviation", closed_deviation}}};
+}

@@ -1,0 +1,108 @@
+#include "support/plot.hpp"
+
+#include <system_error>
+
+#include <fmt/core.h>
+
+#include <threebody/io/detail/cells.hpp>
+
+#include "support/process.hpp"
+
+namespace support {
+
+namespace {
+
+namespace io = threebody::io;
+
+// The colours of Okabe and Ito, and viridis.
+constexpr std::string_view style = R"(set encoding utf8
+set datafile separator ","
+set linetype 1 lc rgb "#0072b2" lw 2 pt 7
+set linetype 2 lc rgb "#d55e00" lw 2 pt 5
+set linetype 3 lc rgb "#009e73" lw 2 pt 9
+set linetype 4 lc rgb "#e69f00" lw 2 pt 11
+set linetype 5 lc rgb "#56b4e9" lw 2 pt 13
+set linetype 6 lc rgb "#cc79a7" lw 2 pt 6
+set linetype 7 lc rgb "#555555" lw 2 pt 4
+set linetype 8 lc rgb "#b8a900" lw 2 pt 8
+set linetype cycle 8
+set palette defined (0 "#440154", 1 "#414487", 2 "#2a788e", 3 "#22a884", 4 "#7ad151", 5 "#fde725")
+set border lc rgb "#333333"
+set tics nomirror out scale 0.6
+set key noautotitle Left reverse samplen 2
+)";
+
+std::string terminal(const Plot& plot, const Path& picture) {
+    const std::string kind = io::detail::lower_case(picture.extension().string());
+    if (kind == ".png")
+        return fmt::format("set terminal pngcairo size {},{} font 'sans,15'\n", plot.width,
+                           plot.height);
+    if (kind == ".svg")
+        return fmt::format("set terminal svg size {},{} font 'sans,20' background 'white'\n",
+                           plot.width, plot.height);
+    io::detail::require(kind == ".pdf", picture.string(),
+                        ": a plot must be named .png, .svg or .pdf");
+    return fmt::format("set terminal pdfcairo size {},{} font 'sans,16'\n", plot.width / 130.0,
+                       plot.height / 130.0);
+}
+
+/// What gnuplot prints when it reads this script.
+std::string run_gnuplot(const std::string& script) {
+    const File input = temporary_file(script);
+    const File output = temporary_file();
+    int status = 0;
+    try {
+        status = wait_for(
+            spawn({"gnuplot", "--default-settings"}, {.in = input.get(), .out = output.get()}));
+    } catch (const std::system_error& error) {
+        if (error.code() == std::errc::no_such_file_or_directory) throw NoGnuplot();
+        throw;
+    }
+    if (status != 0) throw std::runtime_error("gnuplot could not draw the plot");
+    return contents(output);
+}
+
+}  // namespace
+
+std::string literal(std::string_view text) {
+    std::string result = "\"";
+    for (const char c : text) {
+        const auto code = static_cast<unsigned char>(c);
+        if (code < ' ' || code == 127) {
+            result += ' ';
+        } else if (std::string_view("\"'`\\@").find(c) != std::string_view::npos) {
+            // gnuplot runs back-quotes and expands @ before it reads octal escapes.
+            result += fmt::format("\\{:03o}", code);
+        } else {
+            result += c;
+        }
+    }
+    return result + '"';
+}
+
+void check_picture_name(const Path& picture) {
+    static_cast<void>(terminal({}, picture));
+}
+
+void draw(const Plot& plot, const Path& picture) {
+    std::string script = terminal(plot, picture).append(style);
+    for (const auto& [name, columns] : plot.data) {
+        script += fmt::format("${0} << END\n{1}END\n{0} = \"${0}\"\n", name, io::to_csv(columns));
+    }
+    io::write_file(picture, run_gnuplot(script + plot.script + '\n'));
+}
+
+void save_sources(const Plot& plot, const Path& stem) {
+    const std::string base = stem.filename().string();
+    std::string script =
+        terminal(plot, base + ".png") + "set output " + literal(base + ".png") + '\n';
+    script += style;
+    for (const auto& [name, columns] : plot.data) {
+        const std::string file = base + (plot.data.size() == 1 ? "" : '_' + name) + ".csv";
+        io::write_csv(stem.parent_path() / file, columns);
+        script += name + " = " + literal(file) + '\n';
+    }
+    io::write_file(stem.parent_path() / (base + ".gp"), script + plot.script + '\n');
+}
+
+}  // namespace support

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <stdexcept>
+#include <string>
+
+namespace support {
+
+/// The user pressed Ctrl-C, or the job was told to end.
+struct Interrupted : std::runtime_error {
+    Interrupted() : std::runtime_error("interrupted") {}
+};
+
+/// Makes the next progress update after Ctrl-C throw Interrupted, so that no half-written file
+/// stays behind. A second Ctrl-C ends the program at once.
+void catch_interrupts();
+
+/// Throws Interrupted after Ctrl-C.
+void check_interrupt();
+
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    }
+
+private:
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// A bar on stderr, if that is a terminal. It is erased when the job ends.
+class ProgressBar {
+public:
+    /// `start` is the share that an earlier run has done.
+    explicit ProgressBar(std::string label, double start = 0);
+    ProgressBar(const ProgressBar&) = delete;
+    ProgressBar& operator=(const ProgressBar&) = delete;
+    ~ProgressBar();
+
+    /// `share` runs from 0 to 1.
+    void update(double share);
+
+private:
+    std::string label_;
+    double start_;
+    bool visible_;
+    Stopwatch clock_;
+    double drawn_at_ = 0;
+};
+
+}  // namespace support

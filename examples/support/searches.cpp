@@ -1,0 +1,174 @@
+#include "support/searches.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+
+#include <threebody/io/model_file.hpp>
+#include <threebody/search/latent_loss.hpp>
+#include <threebody/search/refine.hpp>
+
+#include "support/cluster.hpp"
+#include "support/progress.hpp"
+#include "support/statistics.hpp"
+
+namespace support {
+
+using namespace threebody;
+
+namespace {
+
+/// Applies `work` to each rank's share of the rows. It returns `width` numbers for each row.
+template <class Work>
+std::vector<double> on_all_ranks(const ml::RowsView<>& rows, std::size_t width, Work work) {
+    return cluster::share_rows(static_cast<std::size_t>(rows.rows()), width,
+                               [&](std::size_t begin, std::size_t end, double* out) {
+                                   const auto result =
+                                       work(rows.middleRows(static_cast<ml::Index>(begin),
+                                                            static_cast<ml::Index>(end - begin)));
+                                   std::copy_n(result.data(), result.size(), out);
+                               });
+}
+
+void append_rows(ml::Rows<double>& rows, const std::vector<double>& values) {
+    const ml::Index size = rows.size();
+    rows.conservativeResize(rows.rows() + std::ssize(values) / rows.cols(), Eigen::NoChange);
+    std::ranges::copy(values, rows.data() + size);
+}
+
+/// The state of a search, and the steps that advance it.
+class Search {
+public:
+    Search(const Model& model, const SearchSettings& settings, const Kept& checkpoint)
+        : model_(&model), settings_(settings), checkpoint_(&checkpoint) {
+        const auto steps = static_cast<ml::Index>(model.codec->shape().steps);
+        result_.history.resize(0, 2);
+        result_.refined.resize(0, steps);
+        if (const auto file =
+                checkpoint.open(cluster::from_root([&] { return checkpoint.bytes(); }))) {
+            state_ = io::load_populations(*file);
+            result_.history = file->matrix<double>("history", state_.generation + 1, 2);
+            result_.refined = file->matrix<double>("refined", io::Tensors::any, steps);
+            file->check(
+                state_.genes.rows() == settings.genetic.populations * settings.genetic.size &&
+                    result_.refined.rows() <= settings.genetic.populations,
+                "it does not fit the settings");
+            result_.resumed = true;
+        }
+    }
+
+    void evolve() {
+        if (result_.resumed && state_.generation >= settings_.generations) return;
+        search::LatentLossOptions options{.score = settings_.score};
+        if (settings_.displacement_networks) {
+            options.displacements = [networks = kept_displacement_networks(
+                                         *model_, settings_.score)](const ml::RowsView<>& latent) {
+                return ml::predict(networks, latent);
+            };
+        }
+        const ml::BatchLoss local = search::latent_loss(*model_->codec, options);
+        const ml::BatchLoss loss = [&](const ml::Rows<>& genes) {
+            return on_all_ranks(genes, 1, local);
+        };
+        const Stopwatch clock;
+        const auto share = [&] {
+            return (state_.generation + 1.0) / (settings_.generations + 1.0);
+        };
+        ProgressBar bar("Genetic search", result_.resumed ? share() : 0);
+        while (result_.history.rows() <= settings_.generations) {
+            if (result_.history.rows() == 0) {
+                state_ =
+                    ml::first_generation(model_->codec->latent_size(), loss, settings_.genetic);
+            } else {
+                ml::evolve(state_, loss, settings_.genetic);
+            }
+            std::vector<double> best;
+            for (ml::Index p = 0; p < settings_.genetic.populations; ++p) {
+                best.push_back(state_.losses[static_cast<std::size_t>(
+                    ml::fittest(state_, settings_.genetic, p))]);
+            }
+            append_rows(result_.history, {std::ranges::min(best), median(best)});
+            save(state_.generation == 0 || state_.generation == settings_.generations);
+            bar.update(share());
+        }
+        result_.genetic_seconds = clock.seconds();
+    }
+
+    void refine(const ml::Rows<>& latent) {
+        const Stopwatch clock;
+        const search::Refiner refiner(*model_->codec, settings_.score);
+        const auto share = [&] {
+            return static_cast<double>(result_.refined.rows()) / static_cast<double>(latent.rows());
+        };
+        ProgressBar bar("Refinement", share());
+        // All ranks must agree on the size of a round.
+        const ml::Index round = std::stol(cluster::from_root(
+            [] { return std::to_string(8 * detail::thread_count() * cluster::size()); }));
+        while (result_.refined.rows() < latent.rows()) {
+            const ml::Index first = result_.refined.rows();
+            append_rows(
+                result_.refined,
+                on_all_ranks(latent.middleRows(first, std::min(round, latent.rows() - first)),
+                             model_->codec->shape().steps, std::cref(refiner)));
+            save(result_.refined.rows() == latent.rows());
+            bar.update(share());
+        }
+        result_.refinement_seconds = clock.seconds();
+    }
+
+    SearchResult run() {
+        evolve();
+        result_.latent = ml::winners(state_, settings_.genetic);
+        result_.winners = model_->codec->decode(result_.latent).cast<double>();
+        if (settings_.refine) refine(result_.latent);
+        return result_;
+    }
+
+private:
+    /// Saves as often as it can without spending more than a fiftieth of the time on it.
+    void save(bool now) {
+        cluster::on_root([&] {
+            if (!now && since_saving_.seconds() < 50 * saving_seconds_) return;
+            const Stopwatch clock;
+            io::Tensors file;
+            io::store(file, state_);
+            file.add("history", result_.history);
+            file.add("refined", result_.refined);
+            checkpoint_->save(file);
+            saving_seconds_ = clock.seconds();
+            since_saving_ = {};
+        });
+    }
+
+    const Model* model_;
+    SearchSettings settings_;
+    const Kept* checkpoint_;
+    ml::Populations state_;
+    SearchResult result_;
+    Stopwatch since_saving_;
+    double saving_seconds_ = 0;
+};
+
+}  // namespace
+
+nlohmann::json SearchSettings::json() const {
+    nlohmann::json json = score_json(score);
+    json.update({{"populations", genetic.populations},
+                 {"generations", generations},
+                 {"seed", genetic.seed},
+                 {"refine", refine},
+                 {"displacement", displacement_networks ? "networks" : "closed-form"}});
+    return json;
+}
+
+Kept search_checkpoint(const std::string& kind, const Model& model,
+                       const SearchSettings& settings) {
+    return {kind, {{"model", model.file.fingerprint()}, {"search", settings.json()}}};
+}
+
+SearchResult run_search(const Model& model, const SearchSettings& settings,
+                        const Kept& checkpoint) {
+    return Search(model, settings, checkpoint).run();
+}
+
+}  // namespace support

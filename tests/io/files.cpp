@@ -1,0 +1,137 @@
+#include <filesystem>
+#include <string>
+#include <system_error>
+
+#include <threebody/io/model_file.hpp>
+#include <threebody/io/npy.hpp>
+#include <threebody/search/random_potentials.hpp>
+
+#include "support/check.hpp"
+#include "support/folder.hpp"
+
+using namespace threebody;
+
+namespace {
+
+std::string contents(const io::Path& path) {
+    return io::read_file(path, 1U << 24U);
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+    return text.replace(text.find(from), from.size(), to);
+}
+
+search::VaeCodec small_codec() {
+    const search::Array<> data = search::PotentialGenerator({.steps = 40}).rows(90, 1);
+    ml::Booster<ml::Vae<>> booster({{}, search::as_rows(data)}, {{}, search::as_rows(data)},
+                                   {.channels = 4}, ml::Random(1));
+    booster.add_member();
+    booster.add_member();
+    return search::VaeCodec(booster.ensemble(), 7.5);
+}
+
+template <class Stored>
+std::string bytes_of(const Stored& stored) {
+    io::Tensors file;
+    io::store(file, stored);
+    return file.bytes();
+}
+
+}  // namespace
+
+TEST_CASE("arrays that NumPy wrote are read in each type and order") {
+    for (const char* name : {"rows_f8.npy", "columns_f4.npy", "big_endian_v2.npy"}) {
+        const io::Path path = io::Path(TEST_DATA) / name;
+        CHECK((io::load_npy<double>(path) == search::Array<double>{{0, 0.5, 1}, {1.5, 2, 2.5}}));
+        std::vector<float> row(3);
+        io::NpyReader(path).read<float>(1, row);
+        CHECK(row == std::vector<float>{1.5, 2, 2.5});
+    }
+}
+
+TEST_CASE("an array is written as NumPy writes it") {
+    const support::Folder folder;
+    io::save_npy(folder / "a.npy", search::Array<double>{{0, 0.5, 1}, {1.5, 2, 2.5}});
+    CHECK(contents(folder / "a.npy") == contents(TEST_DATA "/rows_f8.npy"));
+}
+
+TEST_CASE("a truncated or lying array is refused") {
+    const support::Folder folder;
+    const std::string good = contents(TEST_DATA "/rows_f8.npy");
+    const auto load = [&](const std::string& bytes) {
+        io::write_file(folder / "a.npy", bytes);
+        return io::load_npy(folder / "a.npy");
+    };
+    for (std::size_t size = 0; size < good.size(); size += 5)
+        CHECK_REFUSES("a.npy", load(good.substr(0, size)));
+    const std::string shape = "(2, 3), }" + std::string(20, ' ');
+    const auto with_shape = [&](std::string text) {
+        text.resize(shape.size(), ' ');
+        return replaced(good, shape, text);
+    };
+    CHECK_REFUSES("truncated", load(with_shape("(2305843009213693954, 3)}")));
+    CHECK_REFUSES("damaged", load(with_shape("(-2, 3)}")));
+    CHECK_REFUSES("more data", load(with_shape("(1, 3)}")));
+    CHECK_REFUSES("dimensions", load(with_shape("(1, 2, 3)}")));
+    CHECK_REFUSES("dimensions", load(with_shape("()}")));
+    CHECK_REFUSES("empty", load(with_shape("(0, 3)}")));
+    CHECK_REFUSES("float32 or float64", load(replaced(good, "<f8", "<i8")));
+    CHECK(load(with_shape("(6,)}")).shape(1) == 6);
+    CHECK_REFUSES("No such file", io::load_npy(folder / "none.npy"));
+}
+
+TEST_CASE("a file is replaced whole or not at all") {
+    const support::Folder folder;
+    io::write_file(folder / "a", "old");
+    std::filesystem::create_symlink("a", folder / "link");
+    io::FileWriter(folder / "a").write("half");
+    CHECK(contents(folder / "a") == "old");
+    io::write_file(folder / "link", "new");
+    CHECK(contents(folder / "a") == "new");
+    CHECK(std::distance(std::filesystem::directory_iterator(folder / ""), {}) == 2);
+    CHECK_THROWS_AS(io::write_file(folder / "missing/a", "text"), std::system_error);
+    if (std::filesystem::exists("/dev/full"))
+        CHECK_THROWS_AS(io::write_file("/dev/full", "text"), std::system_error);
+}
+
+TEST_CASE("the checksum is CRC-32") {
+    CHECK(io::checksum({"1234", "56789"}) == "cbf43926");
+}
+
+TEST_CASE("a model reloads to the same bits") {
+    const search::VaeCodec codec = small_codec();
+    const std::string bytes = bytes_of(codec);
+    const search::VaeCodec loaded(io::load_ensemble<ml::Vae<>>({bytes, "model"}), 7.5);
+    const ml::Rows<> latent = ml::standard_normal(5, 6, ml::Random(1));
+    const ml::Rows<> potentials = codec.decode(latent);
+    CHECK(io::load_codec({bytes, "model"})->decode(latent) == potentials);
+    CHECK(loaded.encode(potentials) == codec.encode(potentials));
+    CHECK(io::load_codec({bytes, "model"})->shape().log_range == 7.5);
+    CHECK(bytes_of(loaded) == bytes);
+
+    const search::PcaCodec pca(ml::fit_pca(potentials, 2, ml::Random(1)));
+    CHECK(io::load_codec({bytes_of(pca), "model"})->decode(latent.leftCols(2)) ==
+          pca.decode(latent.leftCols(2)));
+}
+
+TEST_CASE("any damage to a model is noticed") {
+    const std::string bytes = bytes_of(small_codec());
+    for (std::size_t at = 0; at < bytes.size(); at += 97) {
+        std::string flipped = bytes;
+        flipped[at] = static_cast<char>(flipped[at] ^ 1);
+        CHECK_REFUSES("model: ", io::load_codec({flipped, "model"}));
+        CHECK_REFUSES("model: ", io::load_codec({bytes.substr(0, at), "model"}));
+    }
+    CHECK_REFUSES("format version is 9",
+                  io::Tensors(replaced(bytes, R"(format":"1)", R"(format":"9)"), "model"));
+
+    // Whole files whose tensors do not fit each other.
+    const auto load_with = [&](const std::string& key, const ml::Rows<>& matrix) {
+        io::Tensors file(bytes, "model");
+        file.add(key, matrix);
+        return io::load_codec({file.bytes(), "model"});
+    };
+    CHECK_REFUSES("wrong shape", load_with("member.1.decoder.3.weight", ml::Rows<>::Zero(40, 35)));
+    CHECK_REFUSES("wrong shape", load_with("deviation", ml::Rows<>::Zero(1, 5)));
+    CHECK_REFUSES("not finite", load_with("deviation", ml::Rows<>::Constant(1, 40, INFINITY)));
+}
