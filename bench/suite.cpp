@@ -117,7 +117,6 @@ void print_table() {
 
 void add(const Timing& timing) {
     suite().timings[timing.name] = timing;
-    // The library owns what it registers. NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks)
     benchmark::RegisterBenchmark(timing.name.c_str(),
                                  [timing](benchmark::State& state) {
 #ifdef _OPENMP

@@ -27,9 +27,9 @@ int main() {
     const ScoreOptions<> score{.poles = shape.log_range / period};
     const ml::BatchLoss loss = search::latent_loss(codec, {.score = score, .loss = miss});
 
-    const ml::GeneticOptions options{.populations = 10};
+    const ml::GeneticOptions options{.populations = 20, .cooling = 0.99};
     ml::Populations state = ml::first_generation(codec.latent_size(), loss, options);
-    while (state.generation < 400) ml::evolve(state, loss, options);
+    while (state.generation < 500) ml::evolve(state, loss, options);
 
     const auto best = std::ranges::min_element(state.losses);
     const ml::Rows<double> winner =

@@ -27,8 +27,8 @@ figure::Figure figure::make(const Paper& paper) {
         return map;
     };
     const auto code = encoder.output().col(0).array();
-    return {{1700,
-             860,
+    return {{1900,
+             900,
              R"(set multiplot layout 2,4
 set autoscale xfix; set xtics 300; set key bottom left; set lmargin 10
 picture = "set xlabel 'position'; set ylabel 'channel'; set autoscale yfix; set ytics 4; set cblabel 'activation'"

@@ -11,9 +11,9 @@ figure::Figure figure::make(const Paper& paper) {
         points.push_back({fmt::format("z{}{}", i / 3 + 1, i % 3 + 1), each(curves.col(i))});
     const ml::RowVector spreads = model.file.matrix<float>("latent_spread");
 
-    return {{1700,
-             820,
-             R"(set multiplot layout 2,4
+    return {{1900,
+             860,
+             R"(set multiplot layout 2,4 margins 0.045,0.93,0.1,0.94 spacing 0.105,0.16
 reach = ceil(2.5 * median_spread)
 set xrange [-reach:reach]; set yrange [-reach:reach]; set cbrange [-reach:reach]
 do for [i=1:8] {

@@ -27,8 +27,8 @@ figure::Figure figure::make(const Paper& paper) {
     const std::vector<double> floor = each(search::as_rows(sampled).row(middle));
     const std::vector<double> exact_floor = each(search::as_rows(exact).row(middle));
 
-    return {{1800,
-             600,
+    return {{1900,
+             620,
              "set multiplot layout 1,3\nset lmargin 11\n" + alpha_axis() +
                  R"(set autoscale fix; set xlabel 'exponent p'; set xtics 0.04
 set logscale cb; set cbrange [1e-4:0.3]; set format cb '10^{%T}'; set cblabel 'LCLoss'

@@ -34,8 +34,8 @@ figure::Figure figure::make(const Paper& paper) {
     add("fit", fit);
     add("printed_fit", search::PeriodFit::published());
 
-    Figure figure{{1800,
-                   600,
+    Figure figure{{1900,
+                   620,
                    "set multiplot layout 1,3\nset lmargin 11\n" + alpha_axis() +
                        R"(set autoscale fix; set xlabel 'displacement s'
 set logscale cb; set cblabel 'log-period ln λ'; set cbtics (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 4)

@@ -13,8 +13,7 @@
 namespace support {
 
 namespace {
-volatile std::sig_atomic_t interrupted =
-    0;  // NOLINT(*-non-const-global-variables): a handler sets it
+volatile std::sig_atomic_t interrupted = 0;
 }
 
 void catch_interrupts() {

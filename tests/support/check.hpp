@@ -44,6 +44,5 @@ inline bool contains(const std::string& text, const std::string& part) {
 }  // namespace test
 
 /// Checks that the expression throws std::invalid_argument with these words in its message.
-// NOLINTNEXTLINE(cppcoreguidelines-macro-usage)
 #define CHECK_REFUSES(words, ...) \
     CHECK(test::contains(test::refusal([&] { static_cast<void>(__VA_ARGS__); }), words))

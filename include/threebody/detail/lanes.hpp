@@ -32,6 +32,7 @@ struct Simd {
     // g++ copies a trivial aggregate in pieces narrower than a register, and the next wide load
     // then waits for them. Copying packet by packet makes the kernels twice as fast.
     THREEBODY_INLINE Simd(const Simd& other) noexcept { *this = other; }
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): copying onto itself is harmless
     THREEBODY_INLINE Simd& operator=(const Simd& other) noexcept {
         THREEBODY_UNROLL
         for (int i = 0; i < Registers; ++i) part[i] = other.part[i];
@@ -52,7 +53,7 @@ struct Simd {
         return result;
     }
 
-// NOLINTNEXTLINE(cppcoreguidelines-macro-usage): an overload set cannot be passed by name
+// A macro, because an overload set cannot be passed by name
 #define THREEBODY_ZIP(function, ...) \
     zip([](const auto&... parts) { return packet::function(parts...); }, __VA_ARGS__)
 

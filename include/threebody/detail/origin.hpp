@@ -31,10 +31,11 @@ template <class Scalar>
     Regular<Scalar> result{Scalar(1), Scalar(0), 0};
     const auto start = static_cast<long>(turning + beyond) + 2;
     Real twice_m(2 * start);
-    for (long m = start; m > 0; --m, twice_m -= 2) {
+    for (long m = start; m > 0; --m) {
         const Scalar lower = Real(2 * order + twice_m) * result.y - q * result.next;
         if constexpr (!is_complex<Scalar>)
             result.zeros += is_negative(lower) != is_negative(result.y) ? 1U : 0U;
+        twice_m -= 2;
         result.next = result.y;
         result.y = lower;
         if (size_of(lower) > ceiling) [[unlikely]] {

@@ -59,10 +59,12 @@ public:
         std::array<double, 3> b{0, 1, phase2};
         double d = 1;
         std::size_t n = 0;
-        for (double factor = damping * x; n + 3 < max_terms; ++n, factor += x) {
+        double factor = damping * x;
+        for (; n + 3 < max_terms; ++n) {
             const double next = (factor * inverse[n + 1]) * d +
                                 (inverse[n + 1] * b[1] + (x * inverse[n + 1]) * b[0]);
             if (next + x * d + b[2] * inverse[n + 2] < epsilon<Real> / 2) break;
+            factor += x;
             d = next;
             b = {b[1], b[2], (phase2 * inverse[n + 2]) * d};
         }

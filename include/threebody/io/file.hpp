@@ -25,7 +25,7 @@ using Path = std::filesystem::path;
 
 namespace detail {
 
-using namespace threebody::detail;  // NOLINT(google-build-using-namespace)
+using namespace threebody::detail;
 
 struct Close {
     void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }

@@ -62,6 +62,7 @@ public:
         detail::Cells cells;
         for (std::size_t row = 0; row < std::min<std::size_t>(rows(), 16); ++row) {
             detail::split(rows_[row].text, layout_.separator, cells);
+            check_width(row, cells, false);
             for (std::size_t i = 0; i < std::min(cells.size(), numeric.size()); ++i) {
                 if (detail::parse_number(cells[i])) numeric[i] = true;
             }
@@ -128,7 +129,7 @@ public:
                 marks.note(cell, row);
                 result[i][row] = *value;
             }
-            check_width(row, cells);
+            check_width(row, cells, true);
         }
         check_marks(marks);
         return result;
@@ -148,9 +149,12 @@ private:
         bool comma_is_decimal = false;  ///< some comma cannot be a thousands separator
 
         void note(std::string_view cell, std::size_t row) {
-            if (!point && cell.find('.') != std::string_view::npos) point = row;
-            const std::size_t at = cell.find(',');
+            const std::size_t at = cell.find_last_of(".,");
             if (at == std::string_view::npos) return;
+            if (cell[at] == '.') {
+                if (!point) point = row;
+                return;
+            }
             if (!comma) comma = row;
             const std::size_t first = cell.find_first_of("0123456789");
             if (first > at || at - first > 3 || cell[first] == '0' || cell.size() != at + 4)
@@ -172,16 +176,11 @@ private:
     }
 
     /// A missing or extra number would move the others into the wrong columns.
-    void check_width(std::size_t row, const detail::Cells& cells) const {
-        std::size_t expected = layout_.columns;
-        if (layout_.separator != ' ' && layout_.header_cells >= 2) {
-            // R leaves the column of row names out of its header.
-            const bool row_names =
-                rows_[row].text.starts_with('"') && layout_.header_cells + 1 == expected;
-            if (!row_names) expected = layout_.header_cells;
-        }
+    void check_width(std::size_t row, const detail::Cells& cells, bool all_needed) const {
+        const bool has_header = layout_.separator != ' ' && layout_.header_cells >= 2;
+        const std::size_t expected = has_header ? layout_.header_cells : layout_.columns;
         const bool extra = cells.size() > expected && detail::is_value(cells[expected]);
-        if (extra || (layout_.separator == ' ' && cells.size() < expected)) {
+        if (extra || (all_needed && layout_.separator == ' ' && cells.size() < expected)) {
             fail(row, "it has ", cells.size(), " cells, but the table has ", expected, " columns",
                  extra && layout_.separator == ','
                      ? "; decimal commas need semicolons between the cells"

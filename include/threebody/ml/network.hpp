@@ -21,9 +21,6 @@ template <class Real = float>
         detail::require(i == 0 || shapes[i].inputs * shapes[i].positions ==
                                       shapes[i - 1].outputs * shapes[i - 1].positions,
                         "make_network: layer ", i + 1, " does not fit the one before it");
-        detail::require(shapes[i].positions > 1 || shapes[i].biases == shapes[i].outputs ||
-                            shapes[i].outputs <= 48,
-                        "make_network: layer ", i + 1, " shares biases among too many outputs");
         network.emplace_back(shapes[i]);
     }
     return network;

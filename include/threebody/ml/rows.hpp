@@ -69,7 +69,7 @@ template <class Real>
 
 namespace detail {
 
-using namespace threebody::detail;  // NOLINT(google-build-using-namespace)
+using namespace threebody::detail;
 
 /// Runs task(first, count) on consecutive blocks of rows, on all threads.
 template <class Task>

@@ -9,11 +9,14 @@
 namespace threebody::search {
 
 /// Random latent points and their displacements, from which the networks of Sec. IV.2.1 learn. The
-/// paper finds each target by a grid search; here it is the closed form.
+/// paper finds each target by a grid search; here it is the closed form. The points spread more
+/// widely than those that the networks will meet, or a rare far one would get several times its
+/// poles.
 [[nodiscard]] inline ml::Examples displacement_examples(const Codec& codec, ml::Index count,
                                                         const ScoreOptions<>& options,
                                                         const ml::Random& random) {
-    ml::Examples examples{ml::standard_normal(count, codec.latent_size(), random),
+    constexpr float spread = 1.4F;
+    ml::Examples examples{spread * ml::standard_normal(count, codec.latent_size(), random),
                           ml::Rows<>(count, 1)};
     const ml::Rows<> potentials = codec.decode(examples.inputs);
     const auto all = scores(codec.shape().grid(), ml::as_span(potentials), options);

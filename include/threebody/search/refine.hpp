@@ -24,7 +24,7 @@ struct RefineOptions {
 
 namespace detail {
 
-using namespace threebody::detail;  // NOLINT(google-build-using-namespace)
+using namespace threebody::detail;
 
 /// The potential at some parameters, and its derivatives by them as columns.
 struct Tangent {

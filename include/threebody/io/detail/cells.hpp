@@ -85,6 +85,18 @@ inline void split(std::string_view line, char separator, Cells& cells) {
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
 
+/// The cell without its thousands separators, if its decimal mark shows what they are, as in
+/// 1,250.5 and 1.250,5.
+[[nodiscard]] inline std::string ungrouped(std::string_view cell) {
+    std::string text(cell);
+    const std::size_t mark = text.find_last_of(".,");
+    if (mark == std::string::npos) return text;
+    const char separator = text[mark] == '.' ? ',' : '.';
+    for (std::size_t end = mark; end > 4 && text[end - 4] == separator; end -= 4)
+        text.erase(end - 4, 1);
+    return text;
+}
+
 /// A number as C, Fortran or a spreadsheet writes it, with a decimal point or comma. A value beyond
 /// the range of double is infinite.
 [[nodiscard]] inline std::optional<double> parse_number(std::string_view cell) {
@@ -100,6 +112,8 @@ inline void split(std::string_view line, char separator, Cells& cells) {
     };
     if (whole(cell)) return value;
 
+    const std::string plain = ungrouped(cell);
+    cell = plain;
     constexpr std::string_view minus = "\u2212";
     const auto digit = [&](std::size_t i) {
         return i < cell.size() && cell[i] >= '0' && cell[i] <= '9';
@@ -129,7 +143,7 @@ inline void split(std::string_view line, char separator, Cells& cells) {
 
 /// Whether the cell stands where a number would: it is one, or a mark for a missing one.
 [[nodiscard]] inline bool is_value(std::string_view cell) {
-    constexpr std::array marks{"na", "n/a", "null", "none", "-", "--", "?"};
+    constexpr std::array marks{"na", "n/a", "null", "none", "?"};
     if (parse_number(cell) || is_error_value(cell) || cell.starts_with("***")) return true;
     const std::string lower = lower_case(cell);
     return std::ranges::any_of(marks, [&](const char* mark) { return lower == mark; });

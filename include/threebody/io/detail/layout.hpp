@@ -137,13 +137,15 @@ struct Layout {
         if (!comment) split(lines[i].text, layout.separator, cells);
         const std::size_t found = comment ? 0 : count_values(cells);
         if (found >= values && cells.size() <= columns + found - values) break;
-        if (found > 0 &&
-            (is_value(cells.front()) ? cells.size() <= columns || 2 * found >= cells.size()
-                                     : cells.size() == columns)) {
+        if (found > 0 && (2 * found >= cells.size() || cells.size() <= columns)) {
             doubtful = std::min(doubtful, i);
             continue;
         }
         std::vector<std::string> names = names_in(lines[i].text, layout.separator);
+        // R leaves the column of quoted row names out of its header.
+        if (names.size() + 1 == columns && sample.front().starts_with('"') &&
+            lines[i].text.starts_with('"'))
+            names.emplace(names.begin());
         if (!comment) {
             doubtful = lines.size();
             layout.header_cells = found == 0 ? names.size() : 0;

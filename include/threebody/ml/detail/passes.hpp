@@ -34,7 +34,9 @@ template <class Real>
 /// threads.
 [[nodiscard]] inline Index task_count(const Shape& shape, Index width) {
     const Index work = (shape.inputs + 8) * shape.outputs * shape.positions * width;
-    return work < 300'000 ? 1 : max_tasks;
+    // Outputs that share a bias cannot go to different tasks.
+    const bool indivisible = shape.positions == 1 && shape.biases != shape.outputs;
+    return work < 300'000 || indivisible ? 1 : max_tasks;
 }
 
 /// Divides the positions among tasks or, if there is only one, the `rows` of the result.
