@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include <threebody/detail/decay.hpp>
 #include <threebody/detail/zeros.hpp>
 #include <threebody/displacement.hpp>
 #include <threebody/lc_loss.hpp>
@@ -65,7 +66,7 @@ public:
         detail::require_finite<Real>(values_, "score");
 
         const Real top = highest_in_window();
-        const Real phase = exponentiate(top);
+        const Real phase = detail::as_kernel<Real>([&] { return exponentiate(top); });
         const Real root =
             displacement ? Real(exp(4 * (*displacement + top))) : Real(phase_ / phase);
         factor_ = root * root;
@@ -114,7 +115,7 @@ private:
         V sum(Real(0));
         std::size_t i = 1;
         for (; i + lanes <= values_.size(); i += lanes) {
-            const V root = exp(V(V(Real(4)) * (load<V>(&values_[i]) - V(top))));
+            const V root = detail::decay(V(V(Real(4)) * (load<V>(&values_[i]) - V(top))));
             sum = mad(root, V(load<V>(r + i) - load<V>(r + i - 1)), sum);
             detail::store(&values_[i], V(-root * root));
         }

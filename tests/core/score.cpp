@@ -47,6 +47,19 @@ TEST_CASE("a score is the displacement, the poles and their loss, put together")
     }
 }
 
+TEST_CASE("the exponential on lanes is good to two units of rounding") {
+    test::Dice dice(1);
+    double worst = 0;
+    for (int i = 0; i < 100'000; ++i) {
+        const double x = -dice.log_uniform(1e-6, 708);
+        const double value =
+            detail::unpack<double>(detail::decay(detail::Lanes<double>(x))).front();
+        worst = std::max(worst, test::error(static_cast<long double>(value),
+                                            std::exp(static_cast<long double>(x))));
+    }
+    CHECK(worst < 2 * 0x1p-52);
+}
+
 TEST_CASE("a given displacement is used as it is") {
     const auto grid = log_grid<double>();
     Scorer scorer(grid, {.channel = Channel::published(1)});
