@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <threebody/detail/lanes.hpp>
 #include <threebody/detail/parallel.hpp>

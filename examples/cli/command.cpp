@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <threebody/io/detail/cells.hpp>
@@ -206,6 +206,14 @@ CLI::Validator output_file() {
             return "the folder " + folder.string() + " does not exist or cannot be written";
         },
         ""};
+}
+
+void protect_input(const std::string& input, const std::vector<std::string>& outputs) {
+    std::error_code missing;
+    for (const std::string& output : outputs) {
+        detail::require(!std::filesystem::equivalent(input, output, missing), output,
+                        " is the input; write to another file");
+    }
 }
 
 nlohmann::json or_null(const std::optional<double>& value) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -66,6 +67,9 @@ CLI::App& add_training_options(CLI::App& command, support::TrainingSettings& set
 
 /// Accepts a file that can be written, so that a long run does not fail at its end.
 [[nodiscard]] CLI::Validator output_file();
+
+/// Throws if one of the outputs would replace the input file.
+void protect_input(const std::string& input, const std::vector<std::string>& outputs);
 
 /// A number, or null.
 [[nodiscard]] nlohmann::json or_null(const std::optional<double>& value);

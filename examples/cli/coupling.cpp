@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <threebody/coupling.hpp>
 #include <threebody/lc_loss.hpp>
@@ -101,6 +101,7 @@ std::string summary(const CouplingOptions& options, const Report& report,
 }
 
 Report run(const CouplingOptions& options, const Common& common) {
+    protect_input(options.source.file, {options.out, options.wavefunction});
     const ScoreOptions<> place = options.channel.score();
     const Potential<double> potential = options.source.potential();
     const Coupling h(potential, place.channel, place.alpha);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <threebody/io/npy.hpp>
 #include <threebody/search/random_potentials.hpp>

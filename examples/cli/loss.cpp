@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <threebody/io/npy.hpp>
 
@@ -79,6 +79,7 @@ std::vector<double> score_file(const LossOptions& options, const io::NpyReader& 
 }
 
 Report run(const LossOptions& options, const Common& common) {
+    protect_input(options.file, {options.out});
     const io::NpyReader reader(options.file);
     const std::vector<double> results = score_file(options, reader);
     Report report{options.channel.json(), nlohmann::json::object()};

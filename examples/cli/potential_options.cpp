@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <threebody/io/radial_table.hpp>
 #include <threebody/resample.hpp>

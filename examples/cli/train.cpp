@@ -1,6 +1,6 @@
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.hpp"
 #include "support/cluster.hpp"
@@ -18,6 +18,7 @@ struct TrainOptions {
 };
 
 Report run(const TrainOptions& options) {
+    protect_input(options.training.data, {options.out});
     std::vector<double> losses;
     std::vector<double> spreads;
     bool resumed = false;

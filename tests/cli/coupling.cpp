@@ -122,6 +122,7 @@ TEST_CASE("bad usage and input exit with 2 and name the cause") {
         {{"coupling", "good", "--steps", "50"}, "--smooth"},
         {{"coupling", "good", "--plot", "a.jpg"}, ".png"},
         {{"coupling", "good", "--out", "no/a.csv"}, "does not exist"},
+        {{"coupling", "good", "--out", "./good"}, "is the input"},
         {{"generate", "--count", "-1", "--out", "x.npy"}, "whole number"},
         {{"loss", "good"}, "not a .npy"},
         {{"search", "--model", "good"}, "not a model"},

@@ -114,6 +114,16 @@ TEST_CASE("a model reloads to the same bits") {
           pca.decode(latent.leftCols(2)));
 }
 
+TEST_CASE("stored models of format 1 decode to what PyTorch computes from them") {
+    ml::Rows<> latent(1, 6);
+    latent << 0.5F, -1, 0.25F, 1, 0, -0.5F;
+    for (const auto& [name, expected] : {std::pair{"vae_format1.safetensors", 3.50304816},
+                                         {"pca_format1.safetensors", 2.64427240}}) {
+        const auto codec = io::load_codec(io::Tensors::read(io::Path(TEST_DATA) / name));
+        CHECK(test::error(codec->decode(latent)(0, 3), expected) < 1e-6);
+    }
+}
+
 TEST_CASE("any damage to a model is noticed") {
     const std::string bytes = bytes_of(small_codec());
     for (std::size_t at = 0; at < bytes.size(); at += 97) {
