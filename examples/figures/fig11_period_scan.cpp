@@ -26,7 +26,7 @@ figure::Figure figure::make(const Paper& paper) {
 
     std::vector<Column> map = mesh({"s", shifts}, {"alpha", alphas});
     map.push_back({"poles", each(periods)});
-    const auto add = [&](const std::string& name, auto model) {
+    const auto add = [&](const std::string& name, const auto& model) {
         map.push_back({name, map[0].values});
         std::ranges::transform(map[0].values, map[1].values, map.back().values.begin(), model);
     };

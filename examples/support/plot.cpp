@@ -100,7 +100,7 @@ void save_sources(const Plot& plot, const Path& stem) {
     for (const auto& [name, columns] : plot.data) {
         const std::string file = base + (plot.data.size() == 1 ? "" : '_' + name) + ".csv";
         io::write_csv(stem.parent_path() / file, columns);
-        script += name + " = " + literal(file) + '\n';
+        script += fmt::format("{} = {}\n", name, literal(file));
     }
     io::write_file(stem.parent_path() / (base + ".gp"), script + plot.script + '\n');
 }

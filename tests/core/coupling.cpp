@@ -100,7 +100,7 @@ TEST_CASE("a pole on a transition radius counts once") {
         radii.push_back(radii.back() + 0.5);
         const Coupling h(Potential(radii, Values(radii.size(), -pi * pi)), Channel(0.5, 1), pi / 4);
         const auto poles = h.log_poles();
-        REQUIRE(poles.size() == 200U * spacing);
+        REQUIRE(poles.size() == 200UL * spacing);
         for (std::size_t i = 0; i < poles.size(); ++i) {
             REQUIRE(std::abs(poles[i] - std::log(i + 1)) < 1e-13);
         }

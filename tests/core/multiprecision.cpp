@@ -18,7 +18,7 @@ namespace mp = boost::multiprecision;
 TEMPLATE_TEST_CASE("multiprecision types reach their own rounding", "", mp::cpp_bin_float_50,
                    mp::cpp_dec_float_50) {
     using Real = TestType;
-    const Real pi = boost::math::constants::pi<Real>();
+    const Real& pi = boost::math::constants::pi<Real>();
     const Real alpha = pi / 4;
     const Real k = 700;
     const Channel two_body(0.5, 1);

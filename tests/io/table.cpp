@@ -31,8 +31,8 @@ TEST_CASE("a table reads the same however it was saved") {
         "0.5\t\t-1250.5\n1\t20\n2.25\t\t\t0\n",
         "  5.0D-01 -1.2505d+03\n  +1.0D0 .2E2\n  2.25 0.1000-400\n",
         "0.5 \u22121250.5\n1\u00a0 20\n2.25 0.\n",
-        "# comment\n% another\n@ legend \"x\"\n\n0.5 -1250.5 # core\n\n# between\n1 20\n2.25 0\n# "
-        "end",
+        "# comment\n% another\n@ legend \"x\"\n\n0.5 -1250.5\n1 20\n2.25 0\n",
+        "0.5 -1250.5 # core\n\n# between\n1 20\n2.25 0\n# end",
         "Potential of run 7, 2 January\n\n  r (fm)  V (MeV)\n0.5 -1250.5\n1 20\n2.25 0\n",
         "Run 7\nr U\n0.5 -1250.5\n1 20\n2.25 0\n",
         "3 body potential\n0.5 -1250.5\n1 20\n2.25 0\n",
