@@ -98,7 +98,8 @@ void save_sources(const Plot& plot, const Path& stem) {
         terminal(plot, base + ".png") + "set output " + literal(base + ".png") + '\n';
     script += style;
     for (const auto& [name, columns] : plot.data) {
-        const std::string file = base + (plot.data.size() == 1 ? "" : '_' + name) + ".csv";
+        const std::string file =
+            plot.data.size() == 1 ? base + ".csv" : fmt::format("{}_{}.csv", base, name);
         io::write_csv(stem.parent_path() / file, columns);
         script += fmt::format("{} = {}\n", name, literal(file));
     }
