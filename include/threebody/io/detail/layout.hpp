@@ -109,6 +109,14 @@ struct Layout {
     return names;
 }
 
+/// Whether a line with a number in it is more like a damaged row than like a title, in a table
+/// whose rows have this many values and columns.
+[[nodiscard]] inline bool is_row_like(const Cells& cells, std::size_t values, std::size_t columns) {
+    const std::size_t found = count_values(cells);
+    return 2 * found >= cells.size() || cells.size() <= columns ||
+           (found >= values && is_value(cells.front()));
+}
+
 [[nodiscard]] inline Layout find_layout(const std::vector<Line>& lines) {
     std::vector<std::string_view> sample;
     for (auto line = lines.rbegin(); line != lines.rend() && sample.size() < 64; ++line) {
@@ -137,7 +145,7 @@ struct Layout {
         if (!comment) split(lines[i].text, layout.separator, cells);
         const std::size_t found = comment ? 0 : count_values(cells);
         if (found >= values && cells.size() <= columns + found - values) break;
-        if (found > 0 && (2 * found >= cells.size() || cells.size() <= columns)) {
+        if (found > 0 && (layout.header_cells == columns || is_row_like(cells, values, columns))) {
             doubtful = std::min(doubtful, i);
             continue;
         }
@@ -147,7 +155,7 @@ struct Layout {
             lines[i].text.starts_with('"'))
             names.emplace(names.begin());
         if (!comment) {
-            doubtful = lines.size();
+            if (found == 0) doubtful = lines.size();
             layout.header_cells = found == 0 ? names.size() : 0;
         }
         if (found == 0 && names.size() >= columns &&
