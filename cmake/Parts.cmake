@@ -39,7 +39,10 @@ if(THREEBODY_OPENMP)
   endif()
 endif()
 
+threebody_add_part(faddeev threebody::threebody)
+threebody_add_part(spectral threebody::threebody)
 threebody_add_part(ml threebody::threebody)
+threebody_add_part(extrapolate threebody::ml)
 
 find_package(xtensor QUIET)
 find_package(nlohmann_json QUIET)

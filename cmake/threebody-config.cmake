@@ -1,4 +1,5 @@
-# find_package(threebody [COMPONENTS ml search io]). Each part looks only for what it needs.
+# find_package(threebody [COMPONENTS faddeev spectral ml extrapolate search io]).
+# Each part looks only for what it needs.
 include(CMakeFindDependencyMacro)
 
 if(POLICY CMP0167)
@@ -8,7 +9,9 @@ set(Boost_NO_BOOST_CMAKE ON)
 find_dependency(Boost)
 find_dependency(Eigen3 NO_MODULE)
 include(${CMAKE_CURRENT_LIST_DIR}/threebody-targets.cmake)
-include(${CMAKE_CURRENT_LIST_DIR}/ml-targets.cmake)
+foreach(_part faddeev spectral ml extrapolate)
+  include(${CMAKE_CURRENT_LIST_DIR}/${_part}-targets.cmake)
+endforeach()
 
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(OpenMP_CXX_FOUND)

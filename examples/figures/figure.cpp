@@ -1,6 +1,5 @@
 #include "figure.hpp"
 
-#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <filesystem>
@@ -11,29 +10,6 @@
 
 namespace figure {
 
-using namespace threebody;
-
-Paper::Paper(bool small) : reduced(small) {
-    search.score.channel = Channel::published(1);
-    search.refine = false;
-    if (!reduced) return;
-    training.count = 2200;
-    training.shape.steps = 252;
-    training.epochs = 4;
-    search.genetic.populations = 10;
-    search.generations = 60;
-}
-
-support::SearchResult Paper::winners(const support::Model& model) const {
-    return support::run_search(model, search, support::search_checkpoint("figures", model, search));
-}
-
-ml::Rows<> Paper::test_potentials(std::size_t count) const {
-    support::TrainingSettings first = training;
-    first.count = support::test_stride * std::max<std::size_t>(count, 3);
-    return support::potential_sets(first).second.topRows(static_cast<ml::Index>(count));
-}
-
 std::vector<Column> mesh(const Column& rows, const Column& columns) {
     std::vector<Column> axes{{rows.name, {}}, {columns.name, {}}};
     for (const double row : rows.values) {
@@ -41,11 +17,6 @@ std::vector<Column> mesh(const Column& rows, const Column& columns) {
         axes[1].values.insert(axes[1].values.end(), columns.values.begin(), columns.values.end());
     }
     return axes;
-}
-
-std::string alpha_axis() {
-    return "set ylabel 'hyperangle α'; set ytics ('π/8' pi/8, 'π/4' pi/4, '3π/8' 3*pi/8, 'π/2' "
-           "pi/2)\n";
 }
 
 namespace {
@@ -70,12 +41,12 @@ void publish(Figure figure, const support::Path& stem, bool picture) {
 
 int run(int count, char** words) {
     const std::string name = support::Path(*words).filename();
-    std::string folder = "build/figures/limit-cycles";
+    std::string folder;
     bool reduced = false;
     bool no_picture = false;
     CLI::App app("Writes a figure as a PNG, with its data and its gnuplot script.");
-    app.add_option("--out", folder, "The folder")->capture_default_str();
-    app.add_flag("--reduced", reduced, "Use a small model, search and scans");
+    app.add_option("--out", folder, "The folder (build/figures/PAPER)");
+    app.add_flag("--reduced", reduced, "Use small models and scans");
     app.add_flag("--no-picture", no_picture, "Write only the data and the script");
     try {
         app.parse(count, words);
@@ -83,9 +54,14 @@ int run(int count, char** words) {
         return app.exit(error) == 0 ? 0 : 2;
     }
     support::catch_interrupts();
+    const Drawing drawing = draw(reduced);
+    if (folder.empty()) folder = "build/figures/" + drawing.paper;
     std::filesystem::create_directories(folder);
-    fmt::print("{}\n", name);
-    publish(make(Paper(reduced)), support::Path(folder) / name, !no_picture);
+    for (const Figure& figure : drawing.figures) {
+        const std::string& stem = figure.name.empty() ? name : figure.name;
+        fmt::print("{}\n", stem);
+        publish(figure, support::Path(folder) / stem, !no_picture);
+    }
     return 0;
 }
 

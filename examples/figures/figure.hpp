@@ -1,21 +1,15 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
-#include <threebody/score.hpp>
-
-#include "support/charts.hpp"
-#include "support/models.hpp"
-#include "support/searches.hpp"
+#include "support/plot.hpp"
 #include "support/statistics.hpp"
 
-// Each figure of B. Kaspschak and U.-G. Meissner, Mach. Learn. Sci. Tech. 3, 025003 (2022) is a
-// program that defines `figure::make`. All of them use the paper's Bessel order.
+// A program in one of the papers' folders defines `figure::draw`, and gets its `main` from here.
 
 namespace figure {
 
@@ -23,37 +17,22 @@ using support::Column;
 using support::each;
 using support::spaced;
 
-/// What the figures share. The model and the search are made on first use, and kept.
-struct Paper {
-    explicit Paper(bool small);
-
-    [[nodiscard]] support::Model model() const { return support::kept_model(training); }
-    [[nodiscard]] support::SearchResult winners(const support::Model& model) const;
-
-    /// The first scaled potentials of the test set.
-    [[nodiscard]] threebody::ml::Rows<> test_potentials(std::size_t count) const;
-
-    /// The number of points along each axis of a scan.
-    [[nodiscard]] std::size_t resolution() const { return reduced ? 17 : 81; }
-
-    bool reduced;  ///< a small model, search and scans, for a quick check
-    support::TrainingSettings training;
-    support::SearchSettings search;
-    threebody::Grid<double> grid = threebody::log_grid<double>();
-};
-
 struct Figure {
     support::Plot plot;
     /// They are printed, saved with the data, and known to the script as variables.
     std::vector<std::pair<std::string, double>> numbers{};
+    std::string name{};  ///< of its files; if empty, that of the program
 };
 
-[[nodiscard]] Figure make(const Paper& paper);
+struct Drawing {
+    std::string paper;  ///< the folder below build/figures
+    std::vector<Figure> figures;
+};
+
+/// `reduced` asks for small models and scans, for a quick check.
+[[nodiscard]] Drawing draw(bool reduced);
 
 /// The two axes of a map as columns, in the order of a row-major array.
 [[nodiscard]] std::vector<Column> mesh(const Column& rows, const Column& columns);
-
-/// The gnuplot commands that label the y axis as a hyperangle from pi/8 to pi/2.
-[[nodiscard]] std::string alpha_axis();
 
 }  // namespace figure

@@ -3,18 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <functional>
 #include <limits>
 #include <numeric>
 #include <span>
 #include <vector>
 
 #include <threebody/ml/adam.hpp>
+#include <threebody/progress.hpp>
 
 namespace threebody::ml {
 
-/// Is told the finished share of a job, from 0 to 1. It may throw to stop the job.
-using Progress = std::function<void(double)>;
+using threebody::Progress;
 
 /// How the targets are scaled once their mean is taken off.
 enum class Scaling : unsigned char {

@@ -1,6 +1,6 @@
 // The latent points of 200 test potentials in each of the eight VAEs.
 
-#include "figure.hpp"
+#include "paper.hpp"
 
 figure::Figure figure::make(const Paper& paper) {
     using namespace threebody;

@@ -2,7 +2,7 @@
 
 #include <threebody/io/model_file.hpp>
 
-#include "figure.hpp"
+#include "paper.hpp"
 
 figure::Figure figure::make(const Paper& paper) {
     using namespace threebody;

@@ -1,6 +1,6 @@
 // Ten random potentials from Algorithms 1 and 2.
 
-#include "figure.hpp"
+#include "paper.hpp"
 
 figure::Figure figure::make(const Paper& paper) {
     return {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "figure.hpp"
+#include "paper.hpp"
 
 figure::Figure figure::make(const Paper& /*paper*/) {
     constexpr double cutoff = 0.4;

@@ -1,6 +1,6 @@
 // Three random latent curves, each decoded on its way to the origin in ten steps.
 
-#include "figure.hpp"
+#include "paper.hpp"
 
 figure::Figure figure::make(const Paper& paper) {
     using namespace threebody;

@@ -3,7 +3,7 @@
 
 #include <threebody/search/displacement_networks.hpp>
 
-#include "figure.hpp"
+#include "paper.hpp"
 
 figure::Figure figure::make(const Paper& paper) {
     using namespace threebody;

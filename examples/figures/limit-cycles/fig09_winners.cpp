@@ -4,7 +4,7 @@
 
 #include <threebody/search/winner_distribution.hpp>
 
-#include "figure.hpp"
+#include "paper.hpp"
 
 figure::Figure figure::make(const Paper& paper) {
     using namespace threebody;

@@ -1,6 +1,6 @@
 // The limit cycle of 1/r^2 at s = 1/8.
 
-#include "figure.hpp"
+#include "paper.hpp"
 
 figure::Figure figure::make(const Paper& paper) {
     using namespace threebody;

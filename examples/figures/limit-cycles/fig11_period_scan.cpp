@@ -5,7 +5,7 @@
 #include <threebody/search/period_fit.hpp>
 #include <threebody/search/scan.hpp>
 
-#include "figure.hpp"
+#include "paper.hpp"
 
 figure::Figure figure::make(const Paper& paper) {
     using namespace threebody;

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "figure.hpp"
+#include "paper.hpp"
 
 figure::Figure figure::make(const Paper& /*paper*/) {
     const threebody::Potential<double> potential(std::vector{0.3, 0.6, 1.0}, {-6, -2, -3.5});

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "figure.hpp"
+#include "paper.hpp"
 
 figure::Figure figure::make(const Paper& paper) {
     using namespace threebody;

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include <threebody/score.hpp>
+
+#include "figures/figure.hpp"
+#include "support/charts.hpp"
+#include "support/models.hpp"
+#include "support/searches.hpp"
+
+// Each figure of B. Kaspschak and U.-G. Meissner, Mach. Learn. Sci. Tech. 3, 025003 (2022) is a
+// program that defines `figure::make`. All of them use the paper's Bessel order.
+
+namespace figure {
+
+/// What the figures share. The model and the search are made on first use, and kept.
+struct Paper {
+    explicit Paper(bool small);
+
+    [[nodiscard]] support::Model model() const { return support::kept_model(training); }
+    [[nodiscard]] support::SearchResult winners(const support::Model& model) const;
+
+    /// The first scaled potentials of the test set.
+    [[nodiscard]] threebody::ml::Rows<> test_potentials(std::size_t count) const;
+
+    /// The number of points along each axis of a scan.
+    [[nodiscard]] std::size_t resolution() const { return reduced ? 17 : 81; }
+
+    bool reduced;  ///< a small model, search and scans, for a quick check
+    support::TrainingSettings training;
+    support::SearchSettings search;
+    threebody::Grid<double> grid = threebody::log_grid<double>();
+};
+
+[[nodiscard]] Figure make(const Paper& paper);
+
+/// The gnuplot commands that label the y axis as a hyperangle from pi/8 to pi/2.
+[[nodiscard]] std::string alpha_axis();
+
+}  // namespace figure

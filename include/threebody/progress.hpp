@@ -1,0 +1,10 @@
+#pragma once
+
+#include <functional>
+
+namespace threebody {
+
+/// Is told the finished share of a job, from 0 to 1. It may throw to stop the job.
+using Progress = std::function<void(double)>;
+
+}  // namespace threebody
