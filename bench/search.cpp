@@ -48,16 +48,6 @@ search::PcaCodec pca_codec() {
     return search::PcaCodec(ml::fit_pca(rows, 24, ml::Random(1)));
 }
 
-/// Adds NAME on one thread and NAME/2_threads.
-void add_on_both(Timing timing, double goal = 1.8) {
-    const std::string name = timing.name;
-    add(timing);
-    timing.name += "/2_threads";
-    timing.threads = 2;
-    add(timing);
-    if (goal > 0) compare(timing.name, name, goal);
-}
-
 void add_learning() {
     const double decoder = multiply_adds(ml::Architecture().decoder(1000));
     constexpr int steps = 300;

@@ -133,6 +133,15 @@ void add(const Timing& timing) {
         ->Unit(benchmark::kMicrosecond);
 }
 
+void add_on_both(Timing timing, double goal) {
+    const std::string name = timing.name;
+    add(timing);
+    timing.name += "/2_threads";
+    timing.threads = 2;
+    add(timing);
+    if (goal > 0) compare(timing.name, name, goal);
+}
+
 void compare(const std::string& ours, const std::string& peer, double goal) {
     suite().comparisons.push_back({ours, peer, goal});
 }
@@ -160,6 +169,7 @@ int main(int count, char** words) {
         bench::add_core();
 #ifndef THREEBODY_PORTABLE
         bench::add_search();
+        bench::add_faddeev();
 #endif
         bench::Recorder recorder;
         benchmark::RunSpecifiedBenchmarks(&recorder);

@@ -21,10 +21,14 @@ struct Timing {
 
 void add(const Timing& timing);
 
+/// Adds NAME on one thread and NAME/2_threads, and compares them unless the goal is 0.
+void add_on_both(Timing timing, double goal = 1.8);
+
 /// A row of the table: how many times faster `ours` is than `peer`, both given by name.
 void compare(const std::string& ours, const std::string& peer, double goal = 2);
 
 void add_core();
+void add_faddeev();
 void add_search();
 
 }  // namespace bench

@@ -18,3 +18,8 @@ target_compile_definitions(threebody_program INTERFACE EIGEN_USE_AVX512_GEMM_KER
 if(THREEBODY_NATIVE)
   target_compile_options(threebody_program INTERFACE -march=native)
 endif()
+
+# Most of a file's time goes into Eigen, Boost and CLI11, so the files of a target are compiled together.
+function(threebody_build_as_one target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()

@@ -3,6 +3,7 @@ find_package(fmt REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(threebody_support STATIC ${support_sources})
+threebody_build_as_one(threebody_support)
 target_include_directories(threebody_support PUBLIC .)
 target_link_libraries(threebody_support PUBLIC threebody_program fmt::fmt)
 target_compile_definitions(threebody_support PUBLIC THREEBODY_VERSION="${PROJECT_VERSION}")
@@ -18,6 +19,7 @@ endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(threebody ${cli_sources})
+threebody_build_as_one(threebody)
 target_link_libraries(threebody PRIVATE threebody_support CLI11::CLI11)
 install(TARGETS threebody OPTIONAL)
 

@@ -58,6 +58,16 @@ void add_seed_option(CLI::App& command, std::uint64_t& seed, const std::string& 
 /// Adds the options of training, except for its seed, as a group, which it returns.
 CLI::App& add_training_options(CLI::App& command, support::TrainingSettings& settings);
 
+/// Adds an option whose values are separated by commas.
+template <class Value>
+CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<Value>& list,
+                      const std::string& purpose) {
+    return command.add_option(name, list, purpose)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->default_str("");
+}
+
 /// Accepts a whole number in a range. CLI11 alone would wrap a negative one, and read 010 as octal.
 [[nodiscard]] CLI::Validator whole_number(std::uint64_t least, std::uint64_t most);
 
@@ -79,5 +89,9 @@ void add_generate(CLI::App& app);
 void add_loss(CLI::App& app);
 void add_train(CLI::App& app);
 void add_search(CLI::App& app);
+void add_dimer(CLI::App& app);
+void add_trimer(CLI::App& app);
+void add_adiabatic(CLI::App& app);
+void add_oscillator(CLI::App& app);
 
 }  // namespace cli

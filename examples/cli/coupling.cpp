@@ -101,7 +101,7 @@ std::string summary(const CouplingOptions& options, const Report& report,
 }
 
 Report run(const CouplingOptions& options, const Common& common) {
-    protect_input(options.source.file, {options.out, options.wavefunction});
+    protect_input(options.source.pair.file, {options.out, options.wavefunction, common.plot});
     const ScoreOptions<> place = options.channel.score();
     const Potential<double> potential = options.source.potential();
     const Coupling h(potential, place.channel, place.alpha);
@@ -155,24 +155,20 @@ void add_coupling(CLI::App& app) {
         [=](const Common& common) { return run(*options, common); });
     options->source.add_to(command);
     options->channel.add_to(command);
-    const auto add_list = [&](const std::string& name, std::vector<double>& list,
-                              const std::string& purpose) {
-        return command.add_option(name, list, purpose)
-            ->delimiter(',')
-            ->allow_extra_args(false)
-            ->check(finite_number())
-            ->default_str("");
-    };
-    add_list("--at", options->at, "Values of ln R* at which to give H, as --at=X,Y,...");
-    add_list("--window", options->window,
-             "Use only the poles in this range of ln R*, as --window=LOW,HIGH");
+    add_list(command, "--at", options->at, "Values of ln R* at which to give H, as --at=X,Y,...")
+        ->check(finite_number());
+    add_list(command, "--window", options->window,
+             "Use only the poles in this range of ln R*, as --window=LOW,HIGH")
+        ->check(finite_number());
     command.add_option("--out", options->out, "Write H over the window as CSV")
         ->check(output_file());
     auto* wave = command
                      .add_option("--wavefunction", options->wavefunction,
                                  "Write w, f and psi over the window as CSV")
                      ->check(output_file());
-    add_list("--energy", options->energy, "Their energy RE[,IM], in the units of the potential (0)")
+    add_list(command, "--energy", options->energy,
+             "Their energy RE[,IM], in the units of the potential (0)")
+        ->check(finite_number())
         ->needs(wave);
 }
 

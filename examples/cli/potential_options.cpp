@@ -6,10 +6,8 @@
 
 #include <fmt/format.h>
 
-#include <threebody/io/radial_table.hpp>
+#include <threebody/faddeev/dimer.hpp>
 #include <threebody/resample.hpp>
-
-#include "support/progress.hpp"
 
 namespace cli {
 
@@ -24,19 +22,13 @@ double power_law_strength(const PotentialOptions& options) {
 }  // namespace
 
 void PotentialOptions::add_to(CLI::App& command) {
-    auto* table = command.add_option(
-        "FILE", file,
-        "A table, or - for standard input. A row `r U` gives U = 2mV on the step that ends at r");
-    command.add_option("--columns", columns, "The radius and the potential, by name or number")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->default_str("")
-        ->needs(table);
-    command
-        .add_option("--hbar2-over-m", hbar2_over_m,
-                    "The table holds V, and this is hbar^2/m of one particle in its units")
+    pair.add_to(command, "A row `r U` gives U = 2mV on the step that ends at r");
+    command.get_option("--hbar2-over-m")
+        ->description("The table holds V, and this is hbar^2/m of one particle");
+    auto* table = command.get_option("FILE");
+    command.add_option("--r-max", r_max, "Where the grid of a model ends (at twice its range)")
         ->check(positive_number())
-        ->needs(table);
+        ->needs("--model");
     command
         .add_flag(
             "--smooth", smooth,
@@ -44,7 +36,7 @@ void PotentialOptions::add_to(CLI::App& command) {
         ->needs(table);
     auto* law = command.add_option("--power", power, "Instead of a table, U = -exp(8s) / r^POWER")
                     ->check(finite_number())
-                    ->excludes(table);
+                    ->excludes("FILE", "--model", "--hbar2-over-m", "--scale");
     auto* shift = command.add_option("--displacement", displacement, "Its s")
                       ->check(finite_number())
                       ->needs(law);
@@ -53,14 +45,16 @@ void PotentialOptions::add_to(CLI::App& command) {
         ->needs(law)
         ->excludes(shift);
     add_grid_options(command, shape);
-    command.get_option("--steps")->description("Steps of the grid for --power or --smooth");
+    command.get_option("--steps")->description(
+        "Steps of the grid for --power, --model or --smooth");
     command.get_option("--log-range")
         ->description("Its range of ln r; for --smooth it reaches the first row if that has r > 0");
     command.parse_complete_callback([this, &command] {
-        detail::require(!file.empty() || power, "coupling needs a table, or --power");
-        detail::require(
-            power || smooth || command.count("--steps") + command.count("--log-range") == 0,
-            "--steps and --log-range need --power or --smooth");
+        detail::require(!pair.name().empty() || power,
+                        "coupling needs a table, --model or --power");
+        detail::require(pair.file.empty() || smooth ||
+                            command.count("--steps") + command.count("--log-range") == 0,
+                        "--steps and --log-range need --power, --model or --smooth");
         if (smooth && command.count("--log-range") == 0) shape.log_range = 0;
     });
 }
@@ -69,8 +63,13 @@ Potential<double> PotentialOptions::potential() const {
     if (power)
         return sample(shape.grid(),
                       [&](double r) { return -power_law_strength(*this) / std::pow(r, *power); });
-    io::RadialTable table = io::radial_table(io::Table::read(file), {columns, smooth});
-    support::check_interrupt();  // Ctrl-C ends standard input early
+    if (!pair.model.empty()) {
+        const faddeev::PairPotential model = pair.smooth();
+        return resample(log_grid<double>(shape.steps, shape.log_range,
+                                         r_max ? *r_max : 2 * faddeev::range(model)),
+                        [&](double r) { return energy_unit() * model.v(r); });
+    }
+    io::RadialTable table = pair.table(smooth);
     for (double& value : table.values) value *= energy_unit();
     if (!smooth) return {std::move(table.radii), std::move(table.values)};
 
@@ -86,15 +85,15 @@ Potential<double> PotentialOptions::potential() const {
 }
 
 std::string PotentialOptions::name() const {
-    return power ? fmt::format("U = {:.6g} / r^{}", -power_law_strength(*this), *power) : file;
+    return power ? fmt::format("U = {:.6g} / r^{}", -power_law_strength(*this), *power)
+                 : pair.name();
 }
 
 nlohmann::json PotentialOptions::json() const {
     if (power) return {{"power", *power}, {"strength", power_law_strength(*this)}};
-    return {{"file", file},
-            {"columns", columns},
-            {"hbar2_over_m", or_null(hbar2_over_m)},
-            {"smooth", smooth}};
+    nlohmann::json settings = pair.json();
+    settings["smooth"] = smooth;
+    return settings;
 }
 
 }  // namespace cli

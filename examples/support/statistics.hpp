@@ -33,6 +33,12 @@ template <class Range>
     return values;
 }
 
+/// The same, evenly spaced in their logarithm.
+[[nodiscard]] inline std::vector<double> log_spaced(double first, double last, std::size_t count) {
+    return each(spaced(0, 1, count),
+                [&](double share) { return first * std::pow(last / first, share); });
+}
+
 /// 1, 2, ..., count.
 [[nodiscard]] inline std::vector<double> numbered(std::size_t count) {
     std::vector<double> values(count);

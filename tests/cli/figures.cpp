@@ -152,3 +152,9 @@ TEST_CASE("the examples find their limit cycles") {
     CHECK(std::abs(std::stod(found.substr(found.find('^') + 1)) - 2) < 0.02);
     CHECK(std::stod(found.substr(found.find("by ") + 3)) < 2);
 }
+
+TEST_CASE("The figures of the Faddeev equation show their known numbers") {
+    CHECK(test::error(Figure("inverse_square").number("critical_strength"), 0.2475338235729) <
+          1e-12);
+    CHECK(std::abs(Figure("efimov_plot").number("second_ratio") - 515.19) < 0.005);
+}

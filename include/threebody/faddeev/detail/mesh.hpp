@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <vector>
+
+namespace threebody::faddeev::detail {
+
+/// The ascending edges of elements, from 0.
+using Edges = std::vector<double>;
+
+/// A mesh with about counts[i] elements between guide[i] and guide[i + 1]. The counts need not be
+/// whole. Those of the guide's edges that are among the ascending `pins` stay edges.
+[[nodiscard]] inline Edges distribute(const Edges& guide, const std::vector<double>& counts,
+                                      const Edges& pins = {}) {
+    std::vector<double> total(guide.size());
+    std::partial_sum(counts.begin(), counts.end(), total.begin() + 1);
+    Edges edges{0};
+    for (std::size_t first = 0, last = 1; last < guide.size(); ++last) {
+        if (last + 1 < guide.size() && !std::ranges::binary_search(pins, guide[last])) continue;
+        const double wanted = total[last] - total[first];
+        const int elements = std::max(1, static_cast<int>(std::ceil(wanted - 0.05)));
+        std::size_t i = first;
+        for (int k = 1; k < elements; ++k) {
+            const double goal = total[first] + wanted * k / elements;
+            while (total[i + 1] < goal) ++i;
+            const double share = (goal - total[i]) / counts[i];
+            edges.push_back(i == 0 ? share * guide[1]
+                                   : guide[i] * std::pow(guide[i + 1] / guide[i], share));
+        }
+        edges.push_back(guide[last]);
+        first = last;
+    }
+    return edges;
+}
+
+/// Each element in two.
+[[nodiscard]] inline Edges halved(const Edges& edges) {
+    Edges result{0};
+    for (std::size_t i = 1; i < edges.size(); ++i)
+        result.insert(result.end(), {std::midpoint(edges[i - 1], edges[i]), edges[i]});
+    return result;
+}
+
+/// The mesh cut or continued to about this length. New elements grow by at most `ratio`.
+[[nodiscard]] inline Edges resized(Edges edges, double length, double ratio) {
+    while (edges.size() > 3 && edges[edges.size() - 2] > 0.9 * length) edges.pop_back();
+    if (edges.back() > 0.9 * length) return edges;
+    if (edges.size() > 2 && length < ratio * edges[edges.size() - 2]) edges.pop_back();
+    const double growth = length / edges.back();
+    const int added = static_cast<int>(std::ceil(std::log(growth) / std::log(ratio)));
+    for (int k = 0; k < added; ++k) edges.push_back(edges.back() * std::pow(growth, 1.0 / added));
+    return edges;
+}
+
+}  // namespace threebody::faddeev::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include <threebody/faddeev/detail/rules.hpp>
+
+namespace threebody::faddeev::detail {
+
+/// The number of waves that follows this one: l = 0, 2, 4, 8, 12, 16, 22, 28, 36, ...
+[[nodiscard]] inline Index more_waves(Index waves) {
+    return waves < 3 ? waves + 1 : waves + std::max<Index>(2, (waves + 3) / 4);
+}
+
+/// What more and more waves add to an energy, and what the rest will add.
+class WaveSeries {
+public:
+    /// Records the change from `before` to `after` waves.
+    void add(Index before, Index after, double change) {
+        steps_.push_back({static_cast<double>(before), static_cast<double>(after), change});
+        if (steps_.size() < 2) return;
+        const double expected = rest_ - change;
+        rest_ = power_law_rest(steps_[steps_.size() - 2], steps_.back());
+        // A power law is right for a cusp, and overshoots for a smooth potential. How well the last
+        // step bore out its prediction tells which this is.
+        error_ = steps_.size() < 3 ? std::max(std::abs(rest_), std::abs(change))
+                                   : std::max(std::abs(rest_ - expected), 0.25 * std::abs(rest_));
+    }
+
+    [[nodiscard]] double rest() const { return rest_; }
+
+    /// Of the energy with its rest.
+    [[nodiscard]] double error() const { return error_; }
+
+private:
+    struct Step {
+        double from;
+        double to;
+        double change;
+    };
+
+    /// Fits c / waves^p to two steps, with p from 2 to 20.
+    [[nodiscard]] static double power_law_rest(const Step& first, const Step& second) {
+        const auto fall = [](const Step& step, double p) {
+            return std::pow(step.from, -p) - std::pow(step.to, -p);
+        };
+        double low = 2;
+        double high = 20;
+        while (high - low > 1e-3) {
+            const double p = (low + high) / 2;
+            (std::abs(second.change) * fall(first, p) < std::abs(first.change) * fall(second, p)
+                 ? low
+                 : high) = p;
+        }
+        return second.change * std::pow(second.to, -low) / fall(second, low);
+    }
+
+    std::vector<Step> steps_;
+    double rest_ = 0;
+    double error_ = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace threebody::faddeev::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <threebody/faddeev/pair_potential.hpp>
+#include <threebody/faddeev/wavefunction.hpp>
+
+// What the trimer solver takes and gives. This header compiles much faster than the solver.
+
+namespace threebody::faddeev {
+
+struct TrimerOptions {
+    static constexpr int max_l = 2 * (detail::max_waves - 1);
+    static constexpr std::size_t max_states = 40;
+
+    double tolerance = 1e-6;  ///< of each energy, relative; from 1e-10
+    std::size_t states = 3;   ///< at most this many, from the lowest
+    /// The highest pair wave, which is even; 0 gives [KM] Eq. (10). By default, all waves.
+    std::optional<int> l_max{};
+    /// A force W(R) between all three, where 3 R^2 is the sum of the squared pair distances. It
+    /// must be smooth, and die out within a hundred ranges of the pair potential.
+    std::function<double(double)> three_body{};
+};
+
+/// The grid on which the levels were last solved.
+struct TrimerGrid {
+    int l_max = 0;
+    std::size_t pair_nodes = 0;
+    std::size_t spectator_nodes = 0;
+};
+
+struct Trimers {
+    std::optional<Level> dimer;  ///< the lowest; its energy is the threshold
+    std::vector<Level> levels;
+    std::vector<TrimerWave> waves;  ///< one for each level
+    bool more_levels = false;       ///< whether there are others above these
+    /// Why the tolerance was not met, or empty. After a failure, the levels are the best that were
+    /// reached, and some may be missing.
+    std::string failure;
+    TrimerGrid grid;
+
+    [[nodiscard]] bool converged() const { return failure.empty(); }
+};
+
+/// W(R) = strength exp(-R^2 / width^2).
+[[nodiscard]] inline std::function<double(double)> gaussian_force(double strength, double width) {
+    detail::require(std::isfinite(strength) && width > 0 && std::isfinite(width),
+                    "gaussian_force: the strength must be finite, and the width positive");
+    return [=](double radius) { return strength * std::exp(-(radius / width) * (radius / width)); };
+}
+
+struct TunedForce {
+    double strength;  ///< the factor on the given force
+    Trimers trimers;  ///< with that force; it has a failure if the energy was not reached
+};
+
+}  // namespace threebody::faddeev

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numbers>
+
+#include <threebody/detail/scalar.hpp>
+#include <threebody/faddeev/detail/root.hpp>
+
+namespace threebody::faddeev {
+
+namespace detail {
+
+/// [nu cos(nu pi/2) - (8/sqrt(3)) sin(nu pi/6)] / sin(nu pi/2), as a function of nu^2. It falls
+/// between its poles at nu = 2, 6, 8, 10, ...
+[[nodiscard]] inline double zero_range_ratio(double square) {
+    using std::numbers::pi, std::numbers::sqrt3;
+    const double nu = std::max(std::sqrt(std::abs(square)), 1e-100);
+    if (square < 0) {
+        // In decaying exponentials, so that nothing overflows.
+        return (nu * (1 + std::exp(-nu * pi)) +
+                8 / sqrt3 * std::exp(-nu * pi / 3) * std::expm1(-nu * pi / 3)) /
+               -std::expm1(-nu * pi);
+    }
+    if (std::abs(nu - 4) > 1)
+        return (nu * std::cos(nu * pi / 2) - 8 / sqrt3 * std::sin(nu * pi / 6)) /
+               std::sin(nu * pi / 2);
+    // Both parts vanish at the spurious root nu = 4.
+    const double e = nu == 4 ? 1e-100 : nu - 4;
+    return (e * std::cos(e * pi / 2) +
+            (4 / sqrt3 - 8 * std::sin(e * pi / 3)) * std::sin(e * pi / 6)) /
+           std::sin(e * pi / 2);
+}
+
+}  // namespace detail
+
+/// The adiabatic eigenvalue lambda = nu^2 - 4 of a channel, counted from 0, for a force of zero
+/// range. It depends on the hyperradius only through R / a, where a is the scattering length. The
+/// spurious root lambda = 12 is left out.
+[[nodiscard]] inline double zero_range_eigenvalue(double radius_over_length,
+                                                  std::size_t channel = 0) {
+    threebody::detail::require(
+        std::abs(radius_over_length) <= 1e100 && channel <= 10'000,
+        "zero_range_eigenvalue: the limits are 1e100 for |R / a|, and channel 10000");
+    const double target = std::numbers::sqrt2 * radius_over_length;
+    const auto excess = [&](double square) { return detail::zero_range_ratio(square) - target; };
+    const auto pole = [](std::size_t index) {
+        return std::pow(index == 0 ? 2.0 : 4.0 + 2.0 * static_cast<double>(index), 2);
+    };
+    const double low = channel == 0 ? -std::pow(1.01 * std::max(target, 0.0) + 2, 2)
+                                    : pole(channel - 1) * (1 + 1e-15);
+    const double high = pole(channel) * (1 - 1e-15);
+    // For a huge ratio, the root lies within rounding of a pole.
+    return (excess(low) <= 0    ? low
+            : excess(high) >= 0 ? high
+                                : detail::root(excess, low, high)) -
+           4;
+}
+
+/// s0 = 1.00624: at unitarity, each trimer is exp(pi / s0) times the size of the last.
+[[nodiscard]] inline double efimov_s0() {
+    return std::sqrt(-4 - zero_range_eigenvalue(0));
+}
+
+}  // namespace threebody::faddeev

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include <threebody/faddeev/tabulated.hpp>
+
+namespace test {
+
+/// It binds a dimer from a strength of 22.36.
+inline threebody::faddeev::PairPotential lennard_jones(double strength) {
+    return {[=](double r) { return strength * (std::pow(r, -12) - std::pow(r, -6)); }};
+}
+
+inline threebody::faddeev::PairPotential sampled(const threebody::faddeev::PairPotential& potential,
+                                                 double first, double last, int rows,
+                                                 bool logarithmic) {
+    std::vector<double> radii;
+    std::vector<double> values;
+    for (int i = 0; i < rows; ++i) {
+        const double share = i / (rows - 1.0);
+        radii.push_back(logarithmic ? first * std::pow(last / first, share)
+                                    : std::lerp(first, last, share));
+        values.push_back(potential.v(radii.back()));
+    }
+    return threebody::faddeev::tabulated(radii, values, potential.hbar2_over_m);
+}
+
+}  // namespace test
