@@ -1,17 +1,19 @@
 # For machines without Debian's packages:
 #   micromamba create -f environment.yml && micromamba activate threebody && ./run search
+# CI builds with these versions too, and checks that CMake has found them.
 name: threebody
 channels: [conda-forge]
 dependencies:
   - cxx-compiler
   - cmake
   - ninja
-  - libboost-headers
-  - eigen
-  - xtensor>=0.27  # unpinned, the solver may fall back to 0.23
-  - nlohmann_json
-  - cli11
-  - fmt
-  - catch2
-  - benchmark
   - gnuplot
+  - libboost-headers=1.91
+  - eigen=5.0.1
+  - xtensor=0.27.1
+  - xsimd=13.2
+  - nlohmann_json=3.12.0
+  - cli11=2.7.2
+  - fmt=12.2
+  - catch2=3.16.0
+  - benchmark=1.9.5

@@ -37,7 +37,7 @@ if(TARGET threebody)
   threebody_add_tests(cli threebody_support)
   add_dependencies(test_cli threebody examples figures)
   target_compile_definitions(test_cli PRIVATE THREEBODY_COMMAND="$<TARGET_FILE:threebody>"
-    THREEBODY_FIGURES="$<TARGET_FILE_DIR:pole_counts>")
+    THREEBODY_FIGURES="$<TARGET_FILE_DIR:figures>/figures")
   get_directory_property(with_mpi DIRECTORY ../examples DEFINITION MPI_CXX_FOUND)
   if(with_mpi AND MPIEXEC_EXECUTABLE)
     target_compile_definitions(test_cli PRIVATE THREEBODY_MPIEXEC="${MPIEXEC_EXECUTABLE}")

@@ -77,7 +77,7 @@ std::string PairOptions::heading() const {
     std::string text = name();
     if (scale != 1) text += fmt::format(" times {}", scale);
     text += fmt::format(", hbar^2/m = {}", mass_term().value_or(NAN));
-    if (model.empty()) return text + '\n';
+    if (model.empty()) return text + "; errors leave out those of the table\n";
     return text + fmt::format(", in {} and {}\n", faddeev::model(model).energy_unit,
                               faddeev::model(model).length_unit);
 }

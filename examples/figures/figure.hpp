@@ -9,7 +9,8 @@
 #include "support/plot.hpp"
 #include "support/statistics.hpp"
 
-// A program in one of the papers' folders defines `figure::draw`, and gets its `main` from here.
+// Each file in the papers' folders is a program. They are compiled into one binary, which has a
+// link under each of their names; main.cpp lists them.
 
 namespace figure {
 
@@ -24,15 +25,20 @@ struct Figure {
     std::string name{};  ///< of its files; if empty, that of the program
 };
 
-struct Drawing {
-    std::string paper;  ///< the folder below build/figures
-    std::vector<Figure> figures;
-};
+using Figures = std::vector<Figure>;
 
-/// `reduced` asks for small models and scans, for a quick check.
-[[nodiscard]] Drawing draw(bool reduced);
+// `reduced` asks for small models and scans, for a quick check.
+[[nodiscard]] Figures efimov_plot(bool reduced);
+[[nodiscard]] Figures inverse_square(bool reduced);
 
 /// The two axes of a map as columns, in the order of a row-major array.
-[[nodiscard]] std::vector<Column> mesh(const Column& rows, const Column& columns);
+[[nodiscard]] inline std::vector<Column> mesh(const Column& rows, const Column& columns) {
+    std::vector<Column> axes{{rows.name, {}}, {columns.name, {}}};
+    for (const double row : rows.values) {
+        axes[0].values.insert(axes[0].values.end(), columns.values.size(), row);
+        axes[1].values.insert(axes[1].values.end(), columns.values.begin(), columns.values.end());
+    }
+    return axes;
+}
 
 }  // namespace figure

@@ -29,22 +29,28 @@ ml::Random stream(std::uint64_t seed, Purpose purpose) {
     return ml::Random(~seed).stream(purpose);
 }
 
-void check_size(std::size_t rows, std::size_t steps, const std::string& source) {
+void check_size(const TrainingSettings& settings, std::size_t rows, std::size_t steps,
+                const std::string& source) {
+    constexpr std::size_t max_weights = 800'000'000;
     constexpr std::size_t max_values = 2'000'000'000;
     detail::require(rows >= 33, source, ": training needs at least 33 potentials, not ", rows);
     detail::require(steps >= 9, source, ": training needs at least 9 steps, not ", steps);
     detail::require(rows <= max_values / steps, source, ": it has more than the limit of ",
                     max_values, " values");
+    detail::require(settings.codec == "pca" ||
+                        steps <= max_weights / static_cast<std::size_t>(settings.members) / steps,
+                    settings.members, " VAEs of ", steps, " steps pass the limit of ", max_weights,
+                    " weights; use --codec pca");
 }
 
 search::Array<> potentials(const TrainingSettings& settings) {
     if (settings.data.empty()) {
-        check_size(settings.count, std::max<std::size_t>(1, settings.shape.steps),
+        check_size(settings, settings.count, std::max<std::size_t>(1, settings.shape.steps),
                    "the training set");
         return search::PotentialGenerator(settings.shape).rows(settings.count, settings.seed);
     }
     const io::NpyReader reader(settings.data);
-    check_size(reader.rows(), reader.columns(), settings.data);
+    check_size(settings, reader.rows(), reader.columns(), settings.data);
     search::Array<> array = io::load_npy(settings.data);
     for (std::size_t row = 0; row < reader.rows(); ++row) {
         detail::require(detail::all_finite(&array(row, 0), reader.columns()), settings.data,
@@ -111,10 +117,6 @@ bool train_as(const nlohmann::json& name, const TrainingSettings& settings,
             ml::fit_pca(training, dimensions, stream(settings.seed, weights)), log_range);
         store(codec, {search::reconstruction_loss(codec, test)});
     } else {
-        constexpr ml::Index max_weights = 800'000'000;
-        detail::require(training.cols() <= max_weights / settings.members / training.cols(),
-                        settings.members, " VAEs of ", training.cols(), " steps pass the limit of ",
-                        max_weights, " weights; use --codec pca");
         const search::VaeCodec codec(
             boost_members<ml::Vae<>>({{}, std::move(training)}, {{}, std::move(test)}, options,
                                      settings.members, stream(settings.seed, weights), checkpoint,

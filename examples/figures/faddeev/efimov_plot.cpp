@@ -9,7 +9,7 @@
 #include "figures/figure.hpp"
 #include "support/trimers.hpp"
 
-figure::Drawing figure::draw(bool reduced) {
+figure::Figures figure::efimov_plot(bool reduced) {
     using namespace threebody::faddeev;
     // Both axes show fourth roots, which bring the factor of 22.7 between the states down to 2.2.
     const auto root = [](double x) { return std::copysign(std::pow(std::abs(x), 0.25), x); };
@@ -39,8 +39,7 @@ set xlabel 'sign(a) |r_0 / a|^{1/4}'; set ylabel '−|m r_0^2 E / ħ^2|^{1/8}'
 set yrange [:0]; set yzeroaxis; set key bottom left
 plot curves using 1:2 with lines lt 7 dt 2 title 'dimer', for [k=0:2] curves using 1:3+k with lines lt k+1 title 'trimer '.k
 )";
-    return {"faddeev",
-            {{{.script = script, .data = {{"curves", curves}}},
-              {{"first_ratio", unitary.at(0).energy / unitary.at(1).energy},
-               {"second_ratio", unitary.at(1).energy / unitary.at(2).energy}}}}};
+    return {{{.script = script, .data = {{"curves", curves}}},
+             {{"first_ratio", unitary.at(0).energy / unitary.at(1).energy},
+              {"second_ratio", unitary.at(1).energy / unitary.at(2).energy}}}};
 }

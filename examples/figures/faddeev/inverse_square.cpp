@@ -4,7 +4,7 @@
 
 #include "figures/figure.hpp"
 
-figure::Drawing figure::draw(bool /*reduced*/) {
+figure::Figures figure::inverse_square(bool /*reduced*/) {
     using namespace threebody::faddeev;
     // The curve ends in a square root at g = 1/4.
     const std::vector<double> strengths =
@@ -22,8 +22,7 @@ plot curve using 'g':'s0_squared' with lines lw 3 title 'Faddeev equation', \
     fixed(x, 2, pi/4) dt 2 title 'fixed α = π/4, order 2', fixed(x, 2, pi/2) dt 2 title 'fixed α = π/2, order 2', \
     fixed(x, 1, pi/4) dt 3 title 'fixed α = π/4, order 1', fixed(x, 1, pi/2) dt 3 title 'fixed α = π/2, order 1'
 )";
-    return {"faddeev",
-            {{{.script = script, .data = {{"curve", {{"g", strengths}, {"s0_squared", squares}}}}},
-              {{"critical_strength", critical_inverse_square()},
-               {"largest_s0", inverse_square_s0(0.25).value_or(NAN)}}}}};
+    return {{{.script = script, .data = {{"curve", {{"g", strengths}, {"s0_squared", squares}}}}},
+             {{"critical_strength", critical_inverse_square()},
+              {"largest_s0", inverse_square_s0(0.25).value_or(NAN)}}}};
 }

@@ -4,7 +4,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& /*paper*/) {
+figure::Figure figure::fig01_steps(const Paper& /*paper*/) {
     const threebody::Potential<double> potential(std::vector{0.3, 0.6, 1.0}, {-6, -2, -3.5});
     std::vector<Column> steps{{"r", {0}}, {"U", {potential.values()[0]}}};
     std::vector<Column> edges{{"alpha", spaced(0.05, std::numbers::pi / 2, 200)}};

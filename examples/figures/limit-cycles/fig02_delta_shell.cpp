@@ -5,7 +5,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& /*paper*/) {
+figure::Figure figure::fig02_delta_shell(const Paper& /*paper*/) {
     constexpr double cutoff = 0.4;
     std::vector<Column> map =
         mesh({"x", spaced(0.005, 0.995, 100)}, {"y", spaced(0.0025, 0.9975, 200)});

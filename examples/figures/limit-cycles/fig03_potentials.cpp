@@ -2,7 +2,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& paper) {
+figure::Figure figure::fig03_potentials(const Paper& paper) {
     return {
         {1400,
          950,

@@ -4,7 +4,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& paper) {
+figure::Figure figure::fig04_architecture(const Paper& paper) {
     using namespace threebody;
     const ml::VaeEnsemble ensemble = io::load_ensemble<ml::Vae<>>(paper.model().file);
     const auto& [vae, scale, test_loss] = ensemble.stages.front();

@@ -4,7 +4,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& paper) {
+figure::Figure figure::fig05_boosting(const Paper& paper) {
     using namespace threebody;
     const support::Model model = paper.model();
     const ml::VaeEnsemble ensemble = io::load_ensemble<ml::Vae<>>(model.file);

@@ -2,7 +2,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& paper) {
+figure::Figure figure::fig06_latent(const Paper& paper) {
     using namespace threebody;
     const support::Model model = paper.model();
     const ml::Rows<> curves = model.codec->encode(paper.test_potentials(200));

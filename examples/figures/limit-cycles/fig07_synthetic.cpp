@@ -2,7 +2,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& paper) {
+figure::Figure figure::fig07_synthetic(const Paper& paper) {
     using namespace threebody;
     const support::Model model = paper.model();
     const ml::Rows<> ends = ml::standard_normal(3, model.codec->latent_size(), ml::Random(7));

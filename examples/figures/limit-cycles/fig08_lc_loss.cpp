@@ -4,7 +4,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& paper) {
+figure::Figure figure::fig08_lc_loss(const Paper& paper) {
     using namespace threebody;
     const support::Model model = paper.model();
     // A full-size draw would crowd its poles too closely to show them.

@@ -6,7 +6,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& paper) {
+figure::Figure figure::fig09_winners(const Paper& paper) {
     using namespace threebody;
     using search::Finding;
     const support::Model model = paper.model();

@@ -7,7 +7,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& paper) {
+figure::Figure figure::fig10_exponent_scan(const Paper& paper) {
     using namespace threebody;
     using std::numbers::pi;
     const std::vector<double> exponents = spaced(1.92, 2.08, paper.resolution());

@@ -7,7 +7,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& paper) {
+figure::Figure figure::fig11_period_scan(const Paper& paper) {
     using namespace threebody;
     using std::numbers::pi;
     const Channel channel = paper.search.score.channel;

@@ -2,7 +2,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& paper) {
+figure::Figure figure::fig12_limit_cycle(const Paper& paper) {
     using namespace threebody;
     const Coupling h(power_law(paper.grid, 2, 0.125), paper.search.score.channel,
                      paper.search.score.alpha);

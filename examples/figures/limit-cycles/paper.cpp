@@ -32,8 +32,4 @@ std::string alpha_axis() {
            "pi/2)\n";
 }
 
-Drawing draw(bool reduced) {
-    return {"limit-cycles", {make(Paper(reduced))}};
-}
-
 }  // namespace figure

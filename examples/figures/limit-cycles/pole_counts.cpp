@@ -5,7 +5,7 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::make(const Paper& paper) {
+figure::Figure figure::pole_counts(const Paper& paper) {
     using namespace threebody;
     const support::Model model = paper.model();
     const auto networks = support::kept_displacement_networks(

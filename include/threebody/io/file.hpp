@@ -43,8 +43,9 @@ using File = std::unique_ptr<std::FILE, Close>;
 
 /// All that is left of a stream, unless it is more than `limit` bytes.
 [[nodiscard]] inline std::string read_all(std::istream& stream, const std::string& name,
-                                          std::size_t limit) {
+                                          std::size_t limit, std::size_t expected = 0) {
     std::string bytes;
+    bytes.reserve(expected);
     std::vector<char> block(1U << 16U);
     while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0) {
         bytes.append(block.data(), static_cast<std::size_t>(stream.gcount()));
@@ -57,10 +58,11 @@ using File = std::unique_ptr<std::FILE, Close>;
 
 [[nodiscard]] inline std::string read_file(const Path& path, std::size_t limit) {
     std::ifstream stream = open_file(path);
-    detail::require(
-        !std::filesystem::is_regular_file(path) || std::filesystem::file_size(path) <= limit,
-        path.string(), ": it is larger than the limit of ", limit, " bytes");
-    return read_all(stream, path.string(), limit);
+    const std::size_t size =
+        std::filesystem::is_regular_file(path) ? std::filesystem::file_size(path) : 0;
+    detail::require(size <= limit, path.string(), ": it is larger than the limit of ", limit,
+                    " bytes");
+    return read_all(stream, path.string(), limit, size);
 }
 
 /// Writes a file aside and renames it on `commit`, so that the path holds the old contents or all

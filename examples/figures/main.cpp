@@ -1,25 +1,48 @@
-#include "figure.hpp"
-
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <exception>
 #include <filesystem>
+#include <stdexcept>
+#include <string_view>
 
 #include <CLI/CLI.hpp>
 
+#include "figures/limit-cycles/paper.hpp"
 #include "support/progress.hpp"
 
 namespace figure {
 
-std::vector<Column> mesh(const Column& rows, const Column& columns) {
-    std::vector<Column> axes{{rows.name, {}}, {columns.name, {}}};
-    for (const double row : rows.values) {
-        axes[0].values.insert(axes[0].values.end(), columns.values.size(), row);
-        axes[1].values.insert(axes[1].values.end(), columns.values.begin(), columns.values.end());
-    }
-    return axes;
+namespace {
+
+struct Program {
+    std::string_view name;
+    std::string_view paper;  ///< the folder below build/figures
+    Figures (*draw)(bool reduced);
+};
+
+template <auto Make>
+Figures of_paper(bool reduced) {
+    return {Make(Paper(reduced))};
 }
 
-namespace {
+constexpr std::array programs{
+    Program{"fig01_steps", "limit-cycles", of_paper<fig01_steps>},
+    Program{"fig02_delta_shell", "limit-cycles", of_paper<fig02_delta_shell>},
+    Program{"fig03_potentials", "limit-cycles", of_paper<fig03_potentials>},
+    Program{"fig04_architecture", "limit-cycles", of_paper<fig04_architecture>},
+    Program{"fig05_boosting", "limit-cycles", of_paper<fig05_boosting>},
+    Program{"fig06_latent", "limit-cycles", of_paper<fig06_latent>},
+    Program{"fig07_synthetic", "limit-cycles", of_paper<fig07_synthetic>},
+    Program{"fig08_lc_loss", "limit-cycles", of_paper<fig08_lc_loss>},
+    Program{"fig09_winners", "limit-cycles", of_paper<fig09_winners>},
+    Program{"fig10_exponent_scan", "limit-cycles", of_paper<fig10_exponent_scan>},
+    Program{"fig11_period_scan", "limit-cycles", of_paper<fig11_period_scan>},
+    Program{"fig12_limit_cycle", "limit-cycles", of_paper<fig12_limit_cycle>},
+    Program{"pole_counts", "limit-cycles", of_paper<pole_counts>},
+    Program{"efimov_plot", "faddeev", efimov_plot},
+    Program{"inverse_square", "faddeev", inverse_square},
+};
 
 void publish(Figure figure, const support::Path& stem, bool picture) {
     std::vector<Column> numbers;
@@ -54,10 +77,12 @@ int run(int count, char** words) {
         return app.exit(error) == 0 ? 0 : 2;
     }
     support::catch_interrupts();
-    const Drawing drawing = draw(reduced);
-    if (folder.empty()) folder = "build/figures/" + drawing.paper;
+    const auto* program = std::ranges::find(programs, name, &Program::name);
+    if (program == programs.end())
+        throw std::invalid_argument("call it by one of its names in bin/figures");
+    if (folder.empty()) folder = fmt::format("build/figures/{}", program->paper);
     std::filesystem::create_directories(folder);
-    for (const Figure& figure : drawing.figures) {
+    for (const Figure& figure : program->draw(reduced)) {
         const std::string& stem = figure.name.empty() ? name : figure.name;
         fmt::print("{}\n", stem);
         publish(figure, support::Path(folder) / stem, !no_picture);
