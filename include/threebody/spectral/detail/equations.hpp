@@ -1,0 +1,161 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+
+#include <boost/math/quadrature/gauss_kronrod.hpp>
+
+#include <threebody/detail/lanes.hpp>
+#include <threebody/spectral/model.hpp>
+#include <threebody/spectral/spectrum.hpp>
+
+// The flow equations, for plain numbers, SIMD lanes and complex steps alike. They are the
+// dimensionful ones, in the units of a reference scale, at which the couplings equal the barred
+// ones. A rate is a derivative with respect to ln x.
+
+namespace threebody::spectral::detail {
+
+/// All that the equations need from a spectrum at one scale.
+struct Drive {
+    double scale;      ///< x, over the reference scale
+    double loop;       ///< x F / 2
+    double eta = 0;    ///< x^2 rho, times the angular average
+    double depth = 0;  ///< 1 - <p^2> / x over the modes below x, if the regulator runs
+};
+
+struct Units {
+    double scale;
+    double field;
+};
+
+/// The drive at `relative` times the reference scale, where F = `share`.
+[[nodiscard]] inline Drive drive(const Spectrum& spectrum, const Model& model, const Units& units,
+                                 double relative, double share) {
+    Drive result{relative, relative * share / (2 * units.field * units.scale)};
+    if (model.scheme != Scheme::lpa_prime) return result;
+    const double x = relative * units.scale;
+    result.eta = model.kinematics == Kinematics::isotropic
+                     ? result.loop
+                     : relative * relative * spectrum.modes(x).density / units.field;
+    if (model.running_regulator) {
+        // By parts, the mean of F over [0, x], divided by F(x).
+        const auto integrand = [&](double u) { return 2 * u * spectrum.modes(x * u * u).share; };
+        using Rule = boost::math::quadrature::gauss_kronrod<double, 15>;
+        result.depth = Rule::integrate(integrand, 0., 1., 15, 1e-10) / spectrum.modes(x).share;
+    }
+    return result;
+}
+
+/// Positive until u4 or u6 has blown up.
+template <class V>
+[[nodiscard]] THREEBODY_INLINE V headroom(const V& u4, const V& u6) {
+    using std::abs;
+    return V(1e8) - larger(V(abs(u4)), V(abs(u6)));
+}
+
+/// (u2, u4, u6): [LOT] Eqs. (35) to (37), with -180 u4^3 for the printed -108 u6^3.
+struct AroundOrigin {
+    template <class V>
+    using State = std::array<V, 3>;
+    static constexpr Status at_wall = Status::singular;
+
+    bool sextic;
+
+    template <class V>
+    [[nodiscard]] THREEBODY_INLINE static State<V> state(const V& u2, const V& u4, const V& u6) {
+        return {u2, u4, u6};
+    }
+
+    template <class V>
+    [[nodiscard]] THREEBODY_INLINE State<V> rate(const State<V>& u, const Drive& drive) const {
+        const V g = V(1.0) / (V(drive.scale) + u[0]);
+        const V a = u[1] * g;
+        const V b = u[2] * g;
+        const V weight = V(drive.loop) * g;
+        const V wa = weight * a;
+        const V aa = a * a;
+        return {-wa, weight * (V(6.0) * aa - b), V(sextic ? 30.0 : 0.0) * wa * (b - V(3.0) * aa)};
+    }
+
+    /// The flow stops where this is 0, a little before the pole of the propagator.
+    template <class V>
+    [[nodiscard]] THREEBODY_INLINE static V wall(const State<V>& u, double scale) {
+        return u[0] + V(0.95 * scale);
+    }
+
+    /// The flow is singular where this is 0.
+    template <class V>
+    [[nodiscard]] THREEBODY_INLINE static V health(const State<V>& u, const V& /*first_u4*/) {
+        return headroom(u[1], u[2]);
+    }
+};
+
+/// (kappa, u4, u6, Z): [LOT] Eqs. (66) to (68) and (73), with the term u6 kappa' that (67) omits,
+/// and 60 for the 40 of (68).
+struct AroundMinimum {
+    template <class V>
+    using State = std::array<V, 4>;
+    static constexpr Status at_wall = Status::restored;
+
+    bool sextic;
+
+    template <class V>
+    [[nodiscard]] THREEBODY_INLINE static State<V> state(const V& kappa, const V& u4, const V& u6) {
+        return {kappa, u4, u6, V(1.0)};
+    }
+
+    template <class V>
+    [[nodiscard]] THREEBODY_INLINE State<V> rate(const State<V>& u, const Drive& drive) const {
+        const auto& [kappa, u4, u6, z] = u;
+        const V g = V(1.0) / (z * V(drive.scale) + V(2.0) * kappa * u4);
+        const V q = V(3.0) * u4 + V(2.0) * kappa * u6;
+        const V qg = q * g;
+        const V half_eta = V(2 * drive.eta) * z * kappa * (qg * g) * (qg * g);
+        const V weight = V(drive.loop) * z * (V(1.0) - V(drive.depth) * half_eta) * g * g;
+        const V drift = weight * q / u4;
+        return {drift, weight * (V(2.0) * q * qg - V(5.0) * u6) + u6 * drift,
+                V(sextic ? 6.0 : 0.0) * weight * qg * (V(5.0) * u6 - q * qg), -half_eta * z};
+    }
+
+    template <class V>
+    [[nodiscard]] THREEBODY_INLINE static V wall(const State<V>& u, double /*scale*/) {
+        return u[0];
+    }
+
+    template <class V>
+    [[nodiscard]] THREEBODY_INLINE static V health(const State<V>& u, const V& first_u4) {
+        return smaller(V(u[1] - V(1e-6) * first_u4), headroom(u[1], u[2]));
+    }
+};
+
+/// Calls `action` with the equations of a model.
+template <class Action>
+auto with_equations(const Model& model, Action action) {
+    const bool sextic = model.truncation == Truncation::sextic;
+    return model.scheme == Scheme::symmetric ? action(AroundOrigin{sextic})
+                                             : action(AroundMinimum{sextic});
+}
+
+/// eta = -d ln Z / d ln k, from a state and its rate.
+template <class V, std::size_t Size>
+[[nodiscard]] V anomalous_dimension(const std::array<V, Size>& u, const std::array<V, Size>& rate) {
+    return Size == 3 ? V(0.0) : V(0.0) - V(2.0) * rate.back() / u.back();
+}
+
+/// The squared relative error of a step. It is NaN if the step has overflowed.
+template <class V, std::size_t Size>
+[[nodiscard]] THREEBODY_INLINE V squared_error(const std::array<V, Size>& before,
+                                               const std::array<V, Size>& after,
+                                               const std::array<V, Size>& error, double scale) {
+    using std::abs;
+    V sum(0.0);
+    THREEBODY_UNROLL
+    for (std::size_t i = 0; i < Size; ++i) {
+        const V part = error[i] / (larger(V(abs(before[i])), V(abs(after[i]))) + V(1e-4 * scale));
+        sum = mad(part, part, sum);
+    }
+    return sum;
+}
+
+}  // namespace threebody::spectral::detail
