@@ -1,9 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <initializer_list>
+#include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <threebody/detail/parallel.hpp>
@@ -18,11 +20,6 @@ struct Ending {
     double error;    ///< a generous estimate for `leading`; 0 if it is as exact as from `flow`
 };
 
-/// Whether a trajectory ends with its minimum at M = 0.
-[[nodiscard]] inline bool is_symmetric(Scheme scheme, const Ending& ending) {
-    return scheme == Scheme::symmetric ? ending.leading > 0 : ending.status == Status::restored;
-}
-
 [[nodiscard]] inline Ending ending(const Trajectory& trajectory) {
     const bool arrived = trajectory.status == Status::reached_end;
     return {trajectory.status, arrived ? trajectory.points.back().couplings.leading : NAN, 0};
@@ -30,33 +27,19 @@ struct Ending {
 
 namespace detail {
 
-template <class Equations>
-void run_convoys(const Course& course, Equations equations, std::span<const Couplings> starts,
-                 std::span<Ending> endings) {
-    constexpr std::size_t width = Convoy<Equations>::width;
-    const double unit = coupling_units(course.options().model.scheme, course.units()).leading;
-    // A task evaluates the spectrum anew, so there are few. They consist of whole convoys, and
-    // their size changes no result.
-    const auto tasks = static_cast<std::size_t>(thread_count() == 1 ? 1 : 4 * thread_count());
-    const std::size_t block = width * std::max<std::size_t>(
-                                          32, block_count(starts.size(), width * tasks));
-    parallel_blocks(starts.size(), block, [&](std::size_t begin, std::size_t end) {
-        StepTree tree(course);
-        for (std::size_t first = begin; first < end; first += width) {
-            const auto group = starts.subspan(first, std::min(width, end - first));
-            const auto arrivals = Convoy(tree, equations, group).arrivals();
-            for (std::size_t i = 0; i < group.size(); ++i) {
-                const auto [certain, stopped, leading, error] = arrivals[i];
-                if (!certain) {
-                    endings[first + i] = ending(trace(course, group[i]));
-                } else if (stopped) {
-                    endings[first + i] = {Equations::at_wall, NAN, 0};
-                } else {
-                    endings[first + i] = {Status::reached_end, leading * unit, error * unit};
-                }
-            }
-        }
-    });
+/// Settles each trajectory by the first of the efforts whose arrival `settle` accepts, and else
+/// calls finish(index, ending) with its exact ending.
+template <class Settle, class Finish>
+void run_batch(const Course& course, std::span<const Couplings> starts,
+               std::initializer_list<Effort> efforts, Settle settle, Finish finish) {
+    for (const Couplings& start : starts) course.check(start);
+    std::vector<std::size_t> open(starts.size());
+    std::iota(open.begin(), open.end(), 0);
+    for (const Effort& effort : efforts) {
+        if (course.is_defined()) open = run_convoys(course, effort, starts, std::move(open), settle);
+    }
+    parallel_for(open.size(),
+                 [&](std::size_t i) { finish(open[i], ending(trace(course, starts[open[i]]))); });
 }
 
 }  // namespace detail
@@ -67,13 +50,17 @@ void run_convoys(const Course& course, Equations equations, std::span<const Coup
                                                     std::span<const Couplings> starts,
                                                     const Scales& scales,
                                                     const FlowOptions& options = {}) {
-    const detail::Course course(spectrum, scales, options);
-    for (const Couplings& start : starts) course.check(start);
-    std::vector<Ending> endings(starts.size(), {Status::undefined, NAN, 0});
-    if (!course.is_defined()) return endings;
-    detail::with_equations(options.model, [&](auto equations) {
-        detail::run_convoys(course, equations, starts, endings);
-    });
+    std::vector<Ending> endings(starts.size());
+    const Status at_wall =
+        detail::with_equations(options.model, [](auto equations) { return equations.at_wall; });
+    detail::run_batch(
+        {spectrum, scales, options}, starts, {{1e-5, 2e-4, false}},
+        [&](std::size_t i, const detail::Arrival& lane) {
+            endings[i] = lane.stopped ? Ending{at_wall, NAN, 0}
+                                      : Ending{Status::reached_end, lane.leading, lane.error};
+            return true;
+        },
+        [&](std::size_t i, const Ending& exact) { endings[i] = exact; });
     return endings;
 }
 

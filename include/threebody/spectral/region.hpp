@@ -91,22 +91,25 @@ struct Region {
                                              const RegionOptions& options = {}) {
     detail::require(options.least_mass >= 0, "symmetric_region: the least mass must not be negative");
     const std::vector<Couplings> starts = box.centres();
-    const std::vector<Ending> endings = flow_batch(spectrum, starts, scales, options.flow);
-    const Scheme scheme = options.flow.model.scheme;
-    const double least = scheme == Scheme::symmetric ? options.least_mass * scales.end : INFINITY;
-    Region region{std::vector<Cell>(starts.size(), Cell::outside)};
-    detail::parallel_blocks(starts.size(), 8192, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) {
-            Ending last = endings[i];
-            if (std::abs(last.leading - least) < last.error)
-                last = ending(flow(spectrum, starts[i], scales, options.flow));
-            if (last.status == Status::undefined || last.status == Status::unconverged) {
+    const bool has_mass = options.flow.model.scheme == Scheme::symmetric;
+    const double least = options.least_mass * scales.end;
+    Region region{std::vector<Cell>(starts.size())};
+    const auto place = [&](std::size_t i, bool restored, double mass) {
+        region.cells[i] = restored ? Cell::inside : Cell::outside;
+        if (has_mass && mass > 0) region.cells[i] = mass > least ? Cell::physical : Cell::inside;
+    };
+    // Two or three digits place most cells, and only those near a border need more.
+    detail::run_batch(
+        {spectrum, scales, options.flow}, starts, {{2e-4, 1e-2, true}, {1e-7, 1e-3, true}},
+        [&](std::size_t i, const detail::Arrival& lane) {
+            place(i, lane.stopped && !has_mass, lane.stopped ? NAN : lane.leading);
+            return lane.stopped || !has_mass || std::abs(lane.leading - least) > lane.error;
+        },
+        [&](std::size_t i, const Ending& exact) {
+            place(i, exact.status == Status::restored, exact.leading);
+            if (exact.status == Status::undefined || exact.status == Status::unconverged)
                 region.cells[i] = Cell::unknown;
-            } else if (is_symmetric(scheme, last)) {
-                region.cells[i] = last.leading > least ? Cell::physical : Cell::inside;
-            }
-        }
-    });
+        });
     return region;
 }
 

@@ -54,7 +54,7 @@ template <class V>
     return V(1e8) - larger(V(abs(u4)), V(abs(u6)));
 }
 
-/// (u2, u4, u6): [LOT] Eqs. (35) to (37), with -180 u4^3 for the printed -108 u6^3.
+/// (u2, u4, u6): [LOT] Sec. 3.1, with -180 u4^3 for the -108 u6^3 of Eq. (37).
 struct AroundOrigin {
     template <class V>
     using State = std::array<V, 3>;
@@ -88,6 +88,23 @@ struct AroundOrigin {
     template <class V>
     [[nodiscard]] THREEBODY_INLINE static V health(const State<V>& u, const V& /*first_u4*/) {
         return headroom(u[1], u[2]);
+    }
+
+    /// Positive only if u2 can never turn positive, for any spectrum. Let m = x + u2,
+    /// l = -du2/dx = F u4 / 2m^2 and r = m u6 / u4^2. Since F only falls along the flow, no
+    /// trajectory leaves the set 0 <= l <= L, 0 <= r <= 8 - 2 / L for an L of 4/9 or more. In it u2
+    /// gains at most L x. The couplings may have the relative error `slack`.
+    template <class V>
+    [[nodiscard]] THREEBODY_INLINE static V doom(const State<V>& u, const Drive& drive,
+                                                 const V& slack) {
+        const V x(drive.scale);
+        const V safety = V(1.0) + slack;
+        const V bound = -u[0] / (x * safety);
+        const V m = x + u[0];
+        const V rate_room = bound * m * m - safety * V(drive.loop / drive.scale) * u[1];
+        const V ratio_room = (V(8.0) * bound - V(2.0)) * u[1] * u[1] - safety * bound * m * u[2];
+        const V signs = if_less(u[2], V(0.0), u[2], u[1]);
+        return smaller(smaller(V(bound - V(4.0 / 9)), signs), smaller(rate_room, ratio_room));
     }
 };
 
@@ -143,7 +160,7 @@ template <class V, std::size_t Size>
     return Size == 3 ? V(0.0) : V(0.0) - V(2.0) * rate.back() / u.back();
 }
 
-/// The squared relative error of a step. It is NaN if the step has overflowed.
+/// The mean squared relative error of a step. It is NaN if the step has overflowed.
 template <class V, std::size_t Size>
 [[nodiscard]] THREEBODY_INLINE V squared_error(const std::array<V, Size>& before,
                                                const std::array<V, Size>& after,
@@ -155,7 +172,7 @@ template <class V, std::size_t Size>
         const V part = error[i] / (larger(V(abs(before[i])), V(abs(after[i]))) + V(1e-4 * scale));
         sum = mad(part, part, sum);
     }
-    return sum;
+    return sum * V(1.0 / Size);
 }
 
 }  // namespace threebody::spectral::detail

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include <threebody/spectral/classical.hpp>
+#include <threebody/spectral/permutation.hpp>
+
+namespace threebody::spectral {
+
+struct Detection {
+    /// For a data matrix, that of its columns scaled to their mean variance. The eigenvalues and
+    /// variances below are in the same units.
+    SampleSpectrum spectrum;
+    Test john = john_test(spectrum);
+    Test largest = largest_eigenvalue_test(spectrum);
+    bool signal = false;           ///< whether `p_value` is at most the level
+    double p_value = 1;            ///< twice the smaller of the two, up to 1
+    std::size_t permutations = 0;  ///< 0 if the p-values assume white Gaussian noise
+
+    double noise_variance = 0;
+    double edge = 0;       ///< of the Marchenko-Pastur law with that variance
+    double threshold = 0;  ///< noise alone passes it with a chance of half the level
+    /// Eigenvalues above the threshold. A signal that stays inside the bulk has none.
+    std::size_t outliers = 0;
+    std::vector<std::size_t> constant_columns{};  ///< counted from 0; they are left out
+};
+
+namespace detail {
+
+/// The threshold of the largest eigenvalue for white noise of unit variance.
+[[nodiscard]] inline double white_threshold(const SampleSpectrum& spectrum, double level) {
+    require(level >= 1e-200 && level < 1, "detect: the level must lie between 0 and 1");
+    const EdgeLaw law(spectrum);
+    return law.centre + law.width * tracy_widom_threshold(level / 2);
+}
+
+inline void conclude(Detection& found, double level, double threshold) {
+    found.p_value = std::min(1.0, 2 * std::min(found.john.p_value, found.largest.p_value));
+    found.signal = found.p_value <= level;
+    found.threshold = threshold;
+    found.outliers = static_cast<std::size_t>(std::ranges::count_if(
+        found.spectrum.eigenvalues(), [&](double value) { return value > threshold; }));
+    found.noise_variance = noise_variance(found.spectrum, found.outliers);
+    found.edge = found.noise_variance * std::pow(1 + std::sqrt(found.spectrum.ratio()), 2);
+}
+
+}  // namespace detail
+
+/// Tests whether the columns of a data matrix, whose rows are samples, are correlated. The tests
+/// are calibrated by `permutation_test`, so the noise may have any mean, variances and tails.
+[[nodiscard]] inline Detection detect(const Eigen::Ref<const Eigen::MatrixXd>& data,
+                                      const DetectOptions& options = {},
+                                      const Progress& progress = {}) {
+    const detail::Columns columns(data);
+    const PermutationTest test = detail::permute(columns, options, progress);
+    Detection found{detail::spectrum_of(columns, Scaling::equal_variances)};
+    found.john.p_value = test.john;
+    found.largest.p_value = test.largest;
+    found.permutations = test.permutations;
+    found.constant_columns = columns.constant();
+    // A test that stopped early has too few shuffles for a threshold, but has not rejected.
+    const double unit = columns.mean_variance();
+    detail::conclude(found, options.level,
+                     test.threshold
+                         ? unit * *test.threshold
+                         : std::max(unit * detail::white_threshold(found.spectrum, options.level),
+                                    found.spectrum.eigenvalues().front()));
+    return found;
+}
+
+/// Tests a bare spectrum against white Gaussian noise of unknown variance. Heavy tails and unequal
+/// variances count as signal; only the data matrix can tell them apart.
+[[nodiscard]] inline Detection detect(const SampleSpectrum& spectrum, double level = 0.05) {
+    const double threshold = detail::white_threshold(spectrum, level);
+    Detection found{spectrum};
+    detail::conclude(found, level, threshold * spectrum.mean_variance());
+    // Outliers lower the estimate of the noise, which may uncover more of them.
+    for (std::size_t known = 0; found.outliers > known;) {
+        known = found.outliers;
+        detail::conclude(found, level, threshold * found.noise_variance);
+    }
+    return found;
+}
+
+}  // namespace threebody::spectral
