@@ -214,7 +214,7 @@ TEST_CASE("R0 holds the same cells as with NumPy, on any number of threads") {
     const std::vector<Couplings> starts = Box().centres();
     std::size_t wrong = 0;
     for (std::size_t i = 0; i < starts.size(); ++i) {
-        const bool heavy = ending(flow(noise, starts[i], paper_scales())).leading > 10.0 / 2000;
+        const bool heavy = ending(flow(noise, starts[i], paper_scales())).leading > 1.0 / 2000;
         wrong += heavy != (region.cells[i] == Cell::physical) ? 1 : 0;
     }
     CHECK(wrong == 0);
@@ -254,6 +254,25 @@ TEST_CASE("batches agree with single trajectories, within their error") {
                 if (exact.status == Status::reached_end)
                     REQUIRE(std::abs(endings[i].leading - exact.leading) <= endings[i].error);
             }
+        }
+    }
+}
+
+TEST_CASE("R0 drops no trajectory that would have ended symmetric") {
+    const Empirical stairs(quantiles(60));
+    const PowerLaw plane(2);
+    // Strong couplings rescue masses that start close to the pole.
+    for (const Box& box : {Box{{-0.94, -0.3, 12}, {-0.05, 0.6, 12}, {-0.1, 2, 6}},
+                           Box{{-0.94, 0, 12}, {0, 20, 8}, {0, 500, 6}}}) {
+        for (const Spectrum* spectrum : std::array<const Spectrum*, 3>{&noise, &stairs, &plane}) {
+            const Scales scales{0.16, 1e-3};
+            std::vector<Cell> exact;
+            for (const Couplings& start : box.centres()) {
+                const double mass = ending(flow(*spectrum, start, scales)).leading;
+                exact.push_back(mass > 0 ? Cell::physical : Cell::outside);
+            }
+            CHECK(std::ranges::count(exact, Cell::physical) > 10);
+            CHECK((symmetric_region(*spectrum, box, scales, {.least_mass = 0}).cells == exact));
         }
     }
 }

@@ -83,7 +83,8 @@ private:
     if (rows.size() < 3 || !rows.layout().headers.empty()) return false;
     const std::vector<double> first = rows.numbers(0, 0);
     const auto has_fraction = [&](std::size_t row) {
-        return std::ranges::any_of(rows.numbers(row, 0), [](double x) { return x != std::floor(x); });
+        return std::ranges::any_of(rows.numbers(row, 0),
+                                   [](double x) { return x != std::floor(x); });
     };
     const bool corner = rows.cells(0).front().empty() && !rows.cells(1).front().empty();
     const auto is_monotonic = [](const std::vector<double>& values) {
@@ -118,6 +119,12 @@ private:
             if (!cells[i].empty()) filled[i] = true;
         }
     }
+    if (rows.layout().header_cells > 0 && !rows.layout().headers.empty()) {
+        const std::vector<std::string>& names = rows.layout().headers.back();
+        numeric.resize(std::max(numeric.size(), names.size()));
+        filled.resize(numeric.size());
+        for (std::size_t i = 0; i < names.size(); ++i) filled[i] = filled[i] || !names[i].empty();
+    }
     std::vector<std::size_t> columns;
     for (std::size_t i = 0; i < numeric.size(); ++i) {
         if (numeric[i]) columns.push_back(i);
@@ -143,8 +150,9 @@ private:
                                              const MatrixOptions& options) {
     DataMatrix result;
     const RawRows rows(content);
-    const bool header = rows.size() > 1 && (options.header ? *options.header && rows.layout().headers.empty()
-                                                           : has_numeric_header(rows, name));
+    const bool header =
+        rows.size() > 1 && (options.header ? *options.header && rows.layout().headers.empty()
+                                           : has_numeric_header(rows, name));
     if (header) result.notes.push_back(text("line ", rows.line(0).number, " names the columns"));
     if (options.columns.empty()) result.columns = data_columns(rows, header ? 1 : 0, result.notes);
     if (header) {
@@ -192,7 +200,8 @@ private:
         reader.read(first, std::span(block.data(), block.size()));
         const double* const begin = block.data();
         const auto good =
-            std::find_if_not(begin, begin + block.size(), [](double x) { return is_finite(x); }) - begin;
+            std::find_if_not(begin, begin + block.size(), [](double x) { return is_finite(x); }) -
+            begin;
         require(good == block.size(), path.string(), ": row ", first + good / block.cols() + 1,
                 ", column ", good % block.cols() + 1, " is missing or not finite");
         result.values.middleRows(first, block.rows()) = block;

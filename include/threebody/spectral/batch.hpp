@@ -36,7 +36,8 @@ void run_batch(const Course& course, std::span<const Couplings> starts,
     std::vector<std::size_t> open(starts.size());
     std::iota(open.begin(), open.end(), 0);
     for (const Effort& effort : efforts) {
-        if (course.is_defined()) open = run_convoys(course, effort, starts, std::move(open), settle);
+        if (course.is_defined())
+            open = run_convoys(course, effort, starts, std::move(open), settle);
     }
     parallel_for(open.size(),
                  [&](std::size_t i) { finish(open[i], ending(trace(course, starts[open[i]]))); });

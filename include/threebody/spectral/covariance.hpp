@@ -19,9 +19,9 @@ namespace threebody::spectral {
 /// The eigenvalues of a sample covariance matrix, with the size of the sample.
 class SampleSpectrum {
 public:
-    /// `degrees` of freedom are the samples less one if their mean was subtracted. Zeros may be left
-    /// out if the number of `variables` is given. Negative values no larger than rounding to a few
-    /// digits would explain count as 0.
+    /// `degrees` of freedom are the samples less one if their mean was subtracted. Zeros may be
+    /// left out if the number of `variables` is given. Negative values no larger than rounding to a
+    /// few digits would explain count as 0.
     SampleSpectrum(std::vector<double> eigenvalues, std::size_t degrees, std::size_t variables = 0)
         : values_(std::move(eigenvalues)),
           degrees_(degrees),

@@ -71,7 +71,8 @@ namespace detail {
 
 }  // namespace detail
 
-/// Nothing if the sample is too small to leave room for a flow, or has too few distinct eigenvalues.
+/// Nothing if the sample is too small to leave room for a flow, or has too few distinct
+/// eigenvalues.
 [[nodiscard]] inline std::optional<Diagnostics> diagnose(const SampleSpectrum& sample,
                                                          const DiagnosticOptions& options = {},
                                                          const Progress& progress = {}) {

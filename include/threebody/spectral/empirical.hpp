@@ -56,7 +56,8 @@ public:
         const double depth = scale * top_ * lambda;
         // A kernel nine widths further away than the nearest one adds less than a rounding error.
         const auto next = std::ranges::upper_bound(depths_, depth);
-        const double nearest = std::min(depth - next[-1], next == depths_.end() ? 1 : *next - depth);
+        const double nearest =
+            std::min(depth - next[-1], next == depths_.end() ? 1 : *next - depth);
         const double reach = nearest + 9 * width_;
         auto centre = std::ranges::lower_bound(depths_, depth - reach);
         auto below = static_cast<double>(centre - depths_.begin());

@@ -71,20 +71,23 @@ private:
             stepper_.do_step(system, u_, rate_, t, next, next_rate, step, error);
             if (!accept(std::sqrt(squared_error(u_, next, error, drive.scale)), -step)) continue;
             if (clearance(next, drive.scale) <= 0) {
-                State inside;
+                const auto state_at = [&](double share) {
+                    State inside;
+                    stepper_.calc_state(share * step, inside, u_, rate_, 0., next, next_rate, step);
+                    return inside;
+                };
                 const double part = root(
                     [&](double share) {
-                        stepper_.calc_state(share * step, inside, u_, rate_, 0., next, next_rate,
-                                            step);
-                        return clearance(inside, std::exp(t + share * step));
+                        return clearance(state_at(share), std::exp(t + share * step));
                     },
                     0, 1);
-                stepper_.calc_state(part * step, inside, u_, rate_, 0., next, next_rate, step);
-                system(u_ = inside, rate_, t + part * step);
+                u_ = state_at(part);
+                const double wall = Equations::wall(u_, std::exp(t + part * step));
+                const bool at_wall = wall < Equations::health(u_, first_u4_);
+                if (at_wall) u_[0] -= wall;  // what is left of it is rounding
+                system(u_, rate_, t + part * step);
                 record(drive.scale);
-                return Equations::wall(u_, drive.scale) < Equations::health(u_, first_u4_)
-                           ? Equations::at_wall
-                           : Status::singular;
+                return at_wall ? Equations::at_wall : Status::singular;
             }
             t += step;
             u_ = next;

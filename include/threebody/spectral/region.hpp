@@ -42,8 +42,8 @@ struct Box {
         for (const Axis& axis : {leading, quartic, sextic}) {
             detail::require(axis.low <= axis.high && axis.cells > 0,
                             "Box: each axis needs low <= high, and at least one cell");
-            detail::require(axis.cells <= limits::cells / count, "Box: it has more than the limit of ",
-                            limits::cells, " cells");
+            detail::require(axis.cells <= limits::cells / count,
+                            "Box: it has more than the limit of ", limits::cells, " cells");
             count *= axis.cells;
         }
         std::vector<Couplings> points;
@@ -67,9 +67,9 @@ enum class Cell : std::uint8_t {
 
 struct RegionOptions {
     FlowOptions flow{};
-    /// epsilon0 holds the cells whose barred mass ends above this. Their u2 has then stopped
-    /// running at a finite value, as [LOT] Sec. 3.1.4 asks. Only the symmetric scheme has a mass.
-    double least_mass = 10;
+    /// epsilon0 holds the cells whose barred mass ends above this. At 1, u2 has settled at a finite
+    /// value above the last scale, as [LOT] Sec. 3.1.4 asks. Only the symmetric scheme has a mass.
+    double least_mass = 1;
 };
 
 struct Region {
@@ -89,7 +89,8 @@ struct Region {
 [[nodiscard]] inline Region symmetric_region(const Spectrum& spectrum, const Box& box,
                                              const Scales& scales,
                                              const RegionOptions& options = {}) {
-    detail::require(options.least_mass >= 0, "symmetric_region: the least mass must not be negative");
+    detail::require(options.least_mass >= 0,
+                    "symmetric_region: the least mass must not be negative");
     const std::vector<Couplings> starts = box.centres();
     const bool has_mass = options.flow.model.scheme == Scheme::symmetric;
     const double least = options.least_mass * scales.end;

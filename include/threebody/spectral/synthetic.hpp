@@ -26,8 +26,8 @@ namespace threebody::spectral {
 
 struct Signal {
     std::size_t rank;
-    /// The variance along each direction grows by the factor 1 + strength sqrt(K). Eigenvalues leave
-    /// the bulk above a strength of 1, the threshold of Baik, Ben Arous and Péché.
+    /// The variance along each direction grows by the factor 1 + strength sqrt(K). Eigenvalues
+    /// leave the bulk above a strength of 1, the threshold of Baik, Ben Arous and Péché.
     double strength;
 };
 

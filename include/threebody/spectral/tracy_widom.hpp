@@ -22,8 +22,8 @@ namespace threebody::spectral {
     if (s > 100) return 0;
     using Rule = boost::math::quadrature::gauss<double, 30>;
     const int panels = s < -2 ? 2 : 1;
-    const double half = std::min(12 + 2 * std::max(0.0, 2 - s), 36 / std::sqrt(std::max(s, 1.0))) /
-                        (2 * panels);
+    const double half =
+        std::min(12 + 2 * std::max(0.0, 2 - s), 36 / std::sqrt(std::max(s, 1.0))) / (2 * panels);
     std::vector<double> nodes;
     std::vector<double> roots;  // of the weights
     for (int panel = 0; panel < panels; ++panel) {
@@ -50,7 +50,8 @@ namespace threebody::spectral {
         if (kernel(j, j) >= 1) return 1;
         logarithm += std::log1p(-kernel(j, j));
         for (Eigen::Index i = j + 1; i < n; ++i)
-            kernel.col(i).tail(n - i) += kernel(i, j) / (1 - kernel(j, j)) * kernel.col(j).tail(n - i);
+            kernel.col(i).tail(n - i) +=
+                kernel(i, j) / (1 - kernel(j, j)) * kernel.col(j).tail(n - i);
     }
     return -std::expm1(logarithm);
 }

@@ -15,8 +15,8 @@ inline void check_shape(std::size_t samples, std::size_t variables) {
     require(samples > 0 && variables > 0, "the matrix is empty");
     require(samples <= limits::entries / variables, "the matrix has more than the limit of ",
             limits::entries, " entries");
-    require(std::min(samples, variables) <= limits::side,
-            "the matrix has more than the limit of ", limits::side, " in both directions");
+    require(std::min(samples, variables) <= limits::side, "the matrix has more than the limit of ",
+            limits::side, " in both directions");
 }
 
 /// The columns of a data matrix that vary, centred and with unit norm. It refers to the data.

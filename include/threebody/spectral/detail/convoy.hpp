@@ -59,7 +59,8 @@ public:
         std::array<Arrival, width> result{};
         for (std::size_t i = 0; i < width; ++i) {
             const bool clear = moving[i] > 0 && grazed[i] == 0 && std::abs(leading[i]) > errors[i];
-            result[i] = {clear || stopped[i] > 0, stopped[i] > 0, leading[i] * unit, errors[i] * unit};
+            result[i] = {clear || stopped[i] > 0, stopped[i] > 0, leading[i] * unit,
+                         errors[i] * unit};
         }
         return result;
     }
@@ -70,7 +71,8 @@ private:
     void cross(std::size_t step) {
         if (finished_) return;
         const double length = tree_.length(step);
-        if ((length <= reach_ || length < effort_.shortest) && attempt(tree_.drives(step), length)) return;
+        if ((length <= reach_ || length < effort_.shortest) && attempt(tree_.drives(step), length))
+            return;
         const std::size_t first = tree_.halves(step);
         cross(first);
         cross(first + 1);
@@ -119,7 +121,8 @@ private:
 
         moving_ = if_less(squared, limit, moving_, zero);
         moving_ = if_less(zero, Equations::health(next, first_u4_), moving_, zero);
-        extent_ = larger(extent_, larger(V(abs(u_[0])), if_less(zero, moving_, V(abs(next[0])), zero)));
+        extent_ =
+            larger(extent_, larger(V(abs(u_[0])), if_less(zero, moving_, V(abs(next[0])), zero)));
         spent_ = spent_ + if_less(zero, moving_, V(sqrt(squared)), zero);
         THREEBODY_UNROLL
         for (std::size_t i = 0; i < u_.size(); ++i) u_[i] = if_less(zero, moving_, next[i], u_[i]);

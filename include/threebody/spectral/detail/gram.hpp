@@ -31,7 +31,7 @@ public:
     using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
 
     Gram(std::size_t samples, std::size_t variables)
-        : wide_(variables > samples),
+        : wide_(variables >= samples),
           size_(std::min(samples, variables)),
           depth_(std::max(samples, variables)),
           pitch_(std::min(width, size_)),

@@ -65,7 +65,8 @@ public:
         double squares = 0;
         for (Eigen::Index j = 0; j < n; ++j) {
             squares +=
-                2 * (product_->col(j).tail(n - j - 1).cast<double>().array() + shift).square().sum();
+                2 *
+                (product_->col(j).tail(n - j - 1).cast<double>().array() + shift).square().sum();
             if (gram_.is_wide()) squares += std::pow((*product_)(j, j) + shift - mean, 2);
         }
         return std::sqrt(squares) / mean;

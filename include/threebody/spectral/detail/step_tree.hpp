@@ -22,9 +22,12 @@ struct CashKarp {
          {-11. / 54, 2.5, -70. / 27, 35. / 27},
          {1631. / 55296, 175. / 512, 575. / 13824, 44275. / 110592, 253. / 4096}}};
     static constexpr Row weights{37. / 378, 0, 250. / 621, 125. / 594, 0, 512. / 1771};
-    static constexpr Row errors{
-        weights[0] - 2825. / 27648,  0,             weights[2] - 18575. / 48384,
-        weights[3] - 13525. / 55296, -277. / 14336, weights[5] - 0.25};
+    static constexpr Row errors{weights[0] - 2825. / 27648,
+                                0,
+                                weights[2] - 18575. / 48384,
+                                weights[3] - 13525. / 55296,
+                                -277. / 14336,
+                                weights[5] - 0.25};
 };
 
 /// The steps through a course, as binary trees that grow on demand. The roots come first.

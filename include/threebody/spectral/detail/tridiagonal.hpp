@@ -95,8 +95,9 @@ THREEBODY_KERNEL void sweep_columns(double* corner, std::size_t pitch, std::size
         next.tail(rest) *= std::abs(norm) > 1e-100 ? 1 / std::sqrt(norm * next[k + 1]) : 0;
         product.setZero();
         for (Eigen::Index j = k + 1; j < n; j += n - j >= 4 ? 4 : 1) {
-            (n - j >= 4 ? sweep_columns<4> : sweep_columns<1>)(
-                &matrix(j, j), n, n - j, {&v[j], &w[j], &next[j], &product[j]});
+            (n - j >= 4 ? sweep_columns<4>
+                        : sweep_columns<1>)(&matrix(j, j), n, n - j,
+                                            {&v[j], &w[j], &next[j], &product[j]});
         }
         v.swap(next);
         w.tail(rest) = product.tail(rest) - v.tail(rest).dot(product.tail(rest)) / 2 * v.tail(rest);
