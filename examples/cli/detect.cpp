@@ -224,7 +224,7 @@ void add_detect(CLI::App& app) {
         ->check(positive_number());
     command
         .add_option("--permutations", options->test.permutations,
-                    "At most so many (10 / level - 1, and at least 199)")
+                    "At most so many (5 / level - 1, and at least 199)")
         ->transform(whole_number(1, limits::permutations))
         ->default_str("");
     command.add_flag("--all-permutations", options->all_permutations,

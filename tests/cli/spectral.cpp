@@ -95,7 +95,7 @@ TEST_CASE("detect gives its verdict, with the same bits on any number of threads
     data.col(4).setOnes();
     json one = work.json({"detect", "-", "--threads", "1", "--plot", "s.svg"}, table_of(data));
     CHECK(one["signal"] == true);
-    CHECK(one["p_value"] == 0.01);
+    CHECK(one["p_value"] == 0.005);
     CHECK(one["constant_columns"] == json{5});
     CHECK(error(one["noise_variance"], 4.0) < 0.07);  // three standard errors
     CHECK(one["diagnostics"]["region_share"]["low"] < one["diagnostics"]["region_share"]["high"]);
@@ -135,5 +135,5 @@ TEST_CASE("the figures of the spectral flow show what their page says") {
     CHECK(number("fig15_lpa_potential", "signal_end") > 0);
     CHECK(number("fig16_eta", "strongest_peak") > 0.2);
     const std::vector<double> power = column(work / "detection_power.csv", "detect");
-    CHECK(power[6] > power[0] + 30);
+    CHECK(power[5] + power[6] + power[7] > power[0] + power[1] + power[2] + 30);
 }

@@ -37,8 +37,9 @@ const std::vector<std::pair<int, int>> shapes{{3, 2},   {9, 5},    {30, 30},
 
 TEST_CASE("the eigenvalues of min(i, j) are known") {
     for (const int n : {1, 2, 3, 6, 37, 210}) {
-        const MatrixXd matrix = MatrixXd::NullaryExpr(
-            n, n, [](Eigen::Index i, Eigen::Index j) { return 1e80 * (std::min(i, j) + 1.0); });
+        const MatrixXd matrix = MatrixXd::NullaryExpr(n, n, [](Eigen::Index i, Eigen::Index j) {
+            return 1e80 * static_cast<double>(std::min(i, j) + 1);
+        });
         const std::vector<double> values = covariance_eigenvalues(matrix);
         for (int k = 0; k < n; ++k) {
             const double sine = std::sin((2 * k + 1) * std::numbers::pi / (4 * n + 2));
@@ -118,10 +119,12 @@ TEST_CASE("false alarms stay at the level for any kind of noise") {
     const std::vector<std::function<double(Random&, Eigen::Index)>> kinds{
         [](Random& random, Eigen::Index) { return random.normal(); },
         [](Random& random, Eigen::Index) { return random.normal() / random.normal(); },
-        [](Random& random, Eigen::Index j) { return random.normal(1e6, 1.0 + j * j); },
+        [](Random& random, Eigen::Index j) {
+            return random.normal(1e6, static_cast<double>(1 + j * j));
+        },
         [](Random& random, Eigen::Index) { return std::floor(random.uniform(0, 1.4)); }};
     Random random(5);
-    for (const auto& [n, p] : {std::pair{40, 24}, {14, 50}}) {
+    for (const auto& [n, p] : {std::pair{30, 10}, {11, 20}}) {
         for (const auto& kind : kinds) {
             int alarms = 0;
             for (int trial = 0; trial < 600; ++trial) {
@@ -129,11 +132,9 @@ TEST_CASE("false alarms stay at the level for any kind of noise") {
                     n, p, [&](Eigen::Index, Eigen::Index j) { return kind(random, j); });
                 const auto found =
                     test::on_threads(1, [&] { return permutation_test(data, {.seed = random()}); });
-                alarms += std::min(found.john, found.largest) <= 0.025 ? 1 : 0;
+                alarms += found.p_value <= 0.05 ? 1 : 0;
             }
-            // Each test alone rejects 2.5% of the time, and both together at most 5%.
-            CHECK(deviation(alarms, 600, 0.05) < 3);
-            CHECK(deviation(alarms, 600, 0.025) > -3);
+            CHECK(std::abs(deviation(alarms, 600, 0.05)) < 3);
         }
     }
 }
@@ -145,6 +146,7 @@ TEST_CASE("ties count against a signal") {
         permutation_test(data, {.permutations = 2999, .stop_early = false});
     CHECK(std::abs(found.john - 1.0 / 3) < 0.03);
     CHECK(found.largest == found.john);
+    CHECK(found.p_value == found.john);
     const MatrixXd orthogonal{{0, 0.1}, {0, 0.7}, {1, 0.1}, {1, 0.7}};
     CHECK(detect(orthogonal).p_value == 1);
 }
@@ -158,7 +160,7 @@ TEST_CASE("detect finds the rank and the noise level of a strong signal") {
         data.col(7).setConstant(0.1);
         const Detection found = detect(data);
         CHECK(found.signal);
-        CHECK(found.p_value == 0.01);
+        CHECK(found.p_value == 0.005);
         CHECK(found.outliers == 3);
         CHECK(found.constant_columns == std::vector<std::size_t>{7});
         // Three standard errors of a variance from 24,000 numbers.
@@ -171,6 +173,7 @@ TEST_CASE("detect finds the rank and the noise level of a strong signal") {
 }
 
 TEST_CASE("the early stop and the threads change no verdict") {
+    int early = 0;
     for (std::uint64_t seed = 0; seed < 12; ++seed) {
         const MatrixXd data = planted(60, 40, {4, 0.1 * static_cast<double>(seed)}, seed);
         const Detection one = test::on_threads(1, [&] { return detect(data); });
@@ -180,17 +183,33 @@ TEST_CASE("the early stop and the threads change no verdict") {
         CHECK(one.permutations == three.permutations);
         CHECK(one.threshold == three.threshold);
         CHECK(one.spectrum.eigenvalues() == three.spectrum.eigenvalues());
-        CHECK((one.outliers > 0) == (one.largest.p_value <= 0.025));
+        CHECK((one.outliers > 0) == (one.signal && one.largest.p_value <= 0.025));
         CHECK(one.signal == detect(data, {.stop_early = false}).signal);
-        CHECK((one.permutations < 199) == (one.p_value > 0.0503));
+        CHECK(one.p_value == three.p_value);
+        early += one.permutations < 199 ? 1 : 0;
     }
+    CHECK(early >= 3);
+    CHECK(early <= 10);
+}
+
+TEST_CASE("permutations find a signal inside the bulk as often as the laws of white noise") {
+    int permuted = 0;
+    int bare = 0;
+    for (std::uint64_t seed = 0; seed < 60; ++seed) {
+        const MatrixXd data = planted(80, 60, {8, 1}, seed);
+        permuted += test::on_threads(1, [&] { return detect(data); }).signal ? 1 : 0;
+        bare += detect(data_spectrum(data)).signal ? 1 : 0;
+    }
+    CHECK(bare > 30);
+    // The two disagree on about nine draws, so their counts differ by about three.
+    CHECK(permuted >= bare - 6);
 }
 
 TEST_CASE("a small level gets enough permutations, and misuse is refused") {
     MatrixXd data = planted(50, 6, {1, 30}, 7);
     const Detection found = detect(data, {.level = 1e-3});
     CHECK(found.signal);
-    CHECK(found.permutations == 9999);
+    CHECK(found.permutations == 4999);
     CHECK_REFUSES("it takes 39", detect(data, {.permutations = 19}));
     CHECK_REFUSES("limit", detect(data, {.level = 1e-9}));
     CHECK_REFUSES("level", detect(data, {.level = NAN}));

@@ -30,14 +30,14 @@ struct Case {
     std::size_t draws;
 };
 
-constexpr std::array cases{Case{"Gaussian", Noise::gaussian, {0, 0}, 1000},
-                           Case{"Student t_5", Noise::student, {0, 0}, 1000},
-                           Case{"unequal", Noise::unequal, {0, 0}, 1000},
-                           Case{"13 × 0.35", Noise::gaussian, {13, 0.35}, 250},
-                           Case{"13 × 0.5", Noise::gaussian, {13, 0.5}, 250},
-                           Case{"13 × 0.65", Noise::gaussian, {13, 0.65}, 1000},
-                           Case{"13 × 0.8", Noise::gaussian, {13, 0.8}, 250},
-                           Case{"1 × 1.5", Noise::gaussian, {1, 1.5}, 250}};
+constexpr std::array cases{Case{"Gaussian", Noise::gaussian, {0, 0}, 600},
+                           Case{"Student t_5", Noise::student, {0, 0}, 600},
+                           Case{"unequal", Noise::unequal, {0, 0}, 600},
+                           Case{"13 × 0.35", Noise::gaussian, {13, 0.35}, 200},
+                           Case{"13 × 0.5", Noise::gaussian, {13, 0.5}, 200},
+                           Case{"13 × 0.65", Noise::gaussian, {13, 0.65}, 600},
+                           Case{"13 × 0.8", Noise::gaussian, {13, 0.8}, 200},
+                           Case{"1 × 1.5", Noise::gaussian, {1, 1.5}, 200}};
 
 constexpr std::array names{"john", "largest", "region", "dimension", "bare", "detect"};
 constexpr std::size_t singles = 4;
@@ -82,7 +82,7 @@ std::vector<Scores> repeat(const std::string& label, std::size_t count, Draw one
 
 Drawing draw(bool reduced) {
     const std::size_t samples = reduced ? 60 : 400;
-    const std::size_t fewer = reduced ? 50 : 1;
+    const std::size_t fewer = reduced ? 40 : 1;
     const Random random(0);
     std::vector<Scores> noise = repeat("Thresholds", 4000 / fewer, [&](std::size_t i) {
         return scores(noise_spectrum(samples - 1, samples * 3 / 4, random.stream(0).stream(i)));

@@ -8,6 +8,7 @@
 #include <boost/math/special_functions/gamma.hpp>
 
 #include <threebody/spectral/covariance.hpp>
+#include <threebody/spectral/edge_law.hpp>
 #include <threebody/spectral/tracy_widom.hpp>
 
 // Classical statistics of a spectrum, and their limiting laws for white Gaussian noise.
@@ -35,24 +36,9 @@ struct Test {
             boost::math::gamma_q((p * (p + 1) - 2) / 4, n * p * spread / 4, Policy())};
 }
 
-/// The largest eigenvalue of white noise of unit variance is centre + width s, where s follows the
-/// law of Tracy and Widom.
-struct EdgeLaw {
-    double centre;
-    double width;
-
-    explicit EdgeLaw(const SampleSpectrum& spectrum) {
-        const auto n = static_cast<double>(spectrum.degrees());
-        const double a = std::sqrt(n - 0.5);
-        const double b = std::sqrt(static_cast<double>(spectrum.variables()) - 0.5);
-        centre = (a + b) * (a + b) / n;
-        width = (a + b) * std::cbrt(1 / a + 1 / b) / n;
-    }
-};
-
 /// The largest eigenvalue over the mean variance. The statistic is its Tracy-Widom variable.
 [[nodiscard]] inline Test largest_eigenvalue_test(const SampleSpectrum& spectrum) {
-    const EdgeLaw law(spectrum);
+    const EdgeLaw law(spectrum.degrees(), spectrum.variables());
     const double s =
         (spectrum.eigenvalues().front() / spectrum.mean_variance() - law.centre) / law.width;
     return {s, tracy_widom_tail(s)};

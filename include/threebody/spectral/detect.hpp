@@ -17,7 +17,7 @@ struct Detection {
     Test john = john_test(spectrum);
     Test largest = largest_eigenvalue_test(spectrum);
     bool signal = false;           ///< whether `p_value` is at most the level
-    double p_value = 1;            ///< twice the smaller of the two, up to 1
+    double p_value = 1;            ///< of the two tests together
     std::size_t permutations = 0;  ///< 0 if the p-values assume white Gaussian noise
 
     double noise_variance = 0;
@@ -33,13 +33,11 @@ namespace detail {
 /// The threshold of the largest eigenvalue for white noise of unit variance.
 [[nodiscard]] inline double white_threshold(const SampleSpectrum& spectrum, double level) {
     require(level >= 1e-200 && level < 1, "detect: the level must lie between 0 and 1");
-    const EdgeLaw law(spectrum);
+    const EdgeLaw law(spectrum.degrees(), spectrum.variables());
     return law.centre + law.width * tracy_widom_threshold(level / 2);
 }
 
-inline void conclude(Detection& found, double level, double threshold) {
-    found.p_value = std::min(1.0, 2 * std::min(found.john.p_value, found.largest.p_value));
-    found.signal = found.p_value <= level;
+inline void count_outliers(Detection& found, double threshold) {
     found.threshold = threshold;
     found.outliers = static_cast<std::size_t>(std::ranges::count_if(
         found.spectrum.eigenvalues(), [&](double value) { return value > threshold; }));
@@ -61,26 +59,29 @@ inline void conclude(Detection& found, double level, double threshold) {
     found.largest.p_value = test.largest;
     found.permutations = test.permutations;
     found.constant_columns = columns.constant();
-    // A test that stopped early has too few shuffles for a threshold, but has not rejected.
-    const double unit = columns.mean_variance();
-    detail::conclude(found, options.level,
-                     test.threshold
-                         ? unit * *test.threshold
-                         : std::max(unit * detail::white_threshold(found.spectrum, options.level),
-                                    found.spectrum.eigenvalues().front()));
+    found.p_value = test.p_value;
+    found.signal = found.p_value <= options.level;
+    const double threshold =
+        columns.mean_variance() *
+        (test.threshold ? *test.threshold : detail::white_threshold(found.spectrum, options.level));
+    // Without a signal there are no outliers.
+    const double top = found.spectrum.eigenvalues().front();
+    detail::count_outliers(found, found.signal ? threshold : std::max(threshold, top));
     return found;
 }
 
-/// Tests a bare spectrum against white Gaussian noise of unknown variance. Heavy tails and unequal
-/// variances count as signal; only the data matrix can tell them apart.
+/// Tests a bare spectrum against white Gaussian noise of unknown variance, with half the level for
+/// each test. Heavy tails and unequal variances count as signal; only the data can tell them apart.
 [[nodiscard]] inline Detection detect(const SampleSpectrum& spectrum, double level = 0.05) {
     const double threshold = detail::white_threshold(spectrum, level);
     Detection found{spectrum};
-    detail::conclude(found, level, threshold * spectrum.mean_variance());
+    found.p_value = std::min(1.0, 2 * std::min(found.john.p_value, found.largest.p_value));
+    found.signal = found.p_value <= level;
+    detail::count_outliers(found, threshold * spectrum.mean_variance());
     // Outliers lower the estimate of the noise, which may uncover more of them.
     for (std::size_t known = 0; found.outliers > known;) {
         known = found.outliers;
-        detail::conclude(found, level, threshold * found.noise_variance);
+        detail::count_outliers(found, threshold * found.noise_variance);
     }
     return found;
 }

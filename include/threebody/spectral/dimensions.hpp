@@ -51,10 +51,11 @@ struct Dimensions {
     };
     const double factor = std::pow(high / low, 1.0 / 399);
     double before = octic(low);
-    for (int i = 1; i < 400; ++i, low *= factor) {
+    for (int i = 1; i < 400; ++i) {
         const double after = octic(low * factor);
         if (before < 0 && after >= 0) return detail::root(octic, low, low * factor);
         before = after;
+        low *= factor;
     }
     return std::nullopt;
 }

@@ -12,12 +12,13 @@
 #include <threebody/progress.hpp>
 #include <threebody/spectral/detail/columns.hpp>
 #include <threebody/spectral/detail/shuffler.hpp>
+#include <threebody/spectral/edge_law.hpp>
 
 namespace threebody::spectral {
 
 struct DetectOptions {
-    double level = 0.05;  ///< the chance of a false alarm; each of the two tests gets half of it
-    std::size_t permutations = 0;  ///< at most; if 0, it is 10 / level - 1, but at least 199
+    double level = 0.05;           ///< the chance of a false alarm
+    std::size_t permutations = 0;  ///< at most; if 0, it is 5 / level - 1, but at least 199
     bool stop_early = true;        ///< once it is certain that there is no signal
     std::uint64_t seed = 0;
 
@@ -25,22 +26,23 @@ struct DetectOptions {
     [[nodiscard]] std::size_t most_permutations() const {
         detail::require(level > 0 && level < 1, "detect: the level must lie between 0 and 1");
         const double most = permutations > 0 ? static_cast<double>(permutations)
-                                             : std::max(199.0, std::ceil(10 / level) - 1);
+                                             : std::max(199.0, std::ceil(5 / level) - 1);
         detail::require(most <= limits::permutations, "detect: this needs more than the limit of ",
                         limits::permutations, " permutations");
         detail::require(2 / (most + 1) <= level, "detect: ", most,
-                        " permutations can never find a signal at this level; it takes ",
+                        " permutations are too few for this level; it takes ",
                         std::ceil(2 / level) - 1);
         return static_cast<std::size_t>(most);
     }
 };
 
 struct PermutationTest {
-    double john;  ///< the two p-values
+    double p_value;  ///< of the two statistics together
+    double john;     ///< the p-values of each alone
     double largest;
     std::size_t permutations;  ///< that were needed
-    /// The eigenvalue of the correlation matrix above which the second test rejects, unless that
-    /// test stopped early.
+    /// The eigenvalue of the correlation matrix that noise passes with a chance of half the level,
+    /// unless the shuffles stopped too early to tell.
     std::optional<double> threshold;
 };
 
@@ -76,15 +78,33 @@ private:
 /// A test rejects if fewer than this many of its shuffles reach the data.
 [[nodiscard]] inline std::size_t critical_count(std::size_t permutations, double level) {
     std::size_t count = 1;
-    while (2 * static_cast<double>(count + 1) / static_cast<double>(permutations + 1) <= level)
-        ++count;
+    while (static_cast<double>(count + 1) / static_cast<double>(permutations + 1) <= level) ++count;
     return count;
 }
+
+/// The two statistics of one arrangement of the data.
+struct Statistics {
+    double spread;
+    double largest;
+
+    /// Both in one number, much like Fisher's sum of -ln p. Giving each test half the level instead
+    /// wastes part of it, and five points of power. The laws of white noise only weigh the two; the
+    /// level does not rest on them.
+    [[nodiscard]] double joint(std::size_t degrees, std::size_t variables) const {
+        const auto shorter = static_cast<double>(std::min(degrees, variables));
+        const auto longer = static_cast<double>(std::max(degrees, variables));
+        const double pairs = shorter * (shorter - 1);
+        const EdgeLaw edge(degrees, variables);
+        const auto evidence = [](double z) { return std::pow(z + std::hypot(z, 2), 2); };
+        return evidence((longer * spread * spread - pairs) / (2 * std::sqrt(pairs))) +
+               evidence(((largest - edge.centre) / edge.width - EdgeLaw::mean) /
+                        EdgeLaw::deviation);
+    }
+};
 
 [[nodiscard]] inline PermutationTest permute(const Columns& columns, const DetectOptions& options,
                                              const Progress& progress) {
     const std::size_t most = options.most_permutations();
-    const std::size_t critical = critical_count(most, options.level);
     Eigen::MatrixXf data(columns.samples(), columns.size());
     for (Eigen::Index j = 0; j < data.cols(); ++j) data.col(j) = columns[j].cast<float>();
 
@@ -98,38 +118,43 @@ private:
     // Discrete data give ties, which must count as reached whatever the rounding.
     constexpr double rounding = 2e-6;
     const Random random = Random(options.seed).stream(0x7065726d);
-    const std::size_t enough = options.stop_early ? critical : most + 1;
     shufflers[0].keep();
-    Tally john(shufflers[0].spread() * (1 - rounding) - rounding / 2, enough);
-    Tally largest(shufflers[0].largest(random) * (1 - rounding), enough);
+    const Statistics observed{std::max(0.0, shufflers[0].spread() * (1 - rounding) - rounding / 2),
+                              shufflers[0].largest(random) * (1 - rounding)};
+    const auto tally = [&](double statistic, double level) {
+        return Tally(statistic, options.stop_early ? critical_count(most, level) : most + 1);
+    };
+    const std::size_t degrees = columns.samples() - 1;
+    Tally joint = tally(observed.joint(degrees, columns.size()), options.level);
+    Tally john = tally(observed.spread, options.level / 2);
+    Tally largest = tally(observed.largest, options.level / 2);
 
     std::vector<double> tops;
-    std::vector<std::pair<double, double>> round;
-    for (std::size_t first = 0; first < most && (john.is_open() || largest.is_open());) {
-        round.resize(std::min(threads * each, most - first));
+    std::vector<Statistics> round;
+    while (tops.size() < most && (joint.is_open() || john.is_open() || largest.is_open())) {
+        round.resize(std::min(threads * each, most - tops.size()));
         const auto draw = [&](std::size_t begin, std::size_t end) {
             Shuffler& shuffler = shufflers[begin / each];
             for (std::size_t i = begin; i < end; ++i) {
-                const Random own = random.stream(first + i);
-                shuffler.shuffle(own);
-                round[i] = {shuffler.spread(),
-                            largest.is_open() ? shuffler.largest(own.stream(0)) : 0};
+                const Random own = random.stream(tops.size() + i);
+                shuffler.shuffle(own.stream(0));
+                round[i] = {shuffler.spread(), shuffler.largest(own.stream(1))};
             }
         };
         parallel_blocks(round.size(), each, draw, Sharing::pinned);
-        for (const auto& [spread, top] : round) {
-            john.add(spread);
-            largest.add(top);
-            tops.push_back(top);
+        for (const Statistics& shuffled : round) {
+            joint.add(shuffled.joint(degrees, columns.size()));
+            john.add(shuffled.spread);
+            largest.add(shuffled.largest);
+            tops.push_back(shuffled.largest);
         }
-        first += round.size();
-        if (progress) progress(static_cast<double>(first) / static_cast<double>(most));
+        if (progress) progress(static_cast<double>(tops.size()) / static_cast<double>(most));
     }
-    PermutationTest result{john.p_value(), largest.p_value(),
-                           std::max(john.draws(), largest.draws()), std::nullopt};
-    if (largest.is_open()) {
+    PermutationTest result{joint.p_value(), john.p_value(), largest.p_value(),
+                           std::max({joint.draws(), john.draws(), largest.draws()}), std::nullopt};
+    if (result.permutations == most) {
         std::ranges::sort(tops, std::greater{});
-        result.threshold = tops[critical - 1] / (1 - rounding);
+        result.threshold = tops[critical_count(most, options.level / 2) - 1] / (1 - rounding);
     }
     return result;
 }
