@@ -113,15 +113,16 @@ Drawing draw(bool reduced) {
         }
         labels += fmt::format("{}'{}' {}", c > 0 ? ", " : "", cases[c].label, c);
     }
+    table.push_back({"case", spaced(0, cases.size() - 1, cases.size())});
     return {
         "spectral-flow",
         {{{1600,
            700,
            fmt::format("set xtics ({})\n", labels) +
                R"(set xlabel 'noise alone, then rank × strength of a signal'; set ylabel 'percent rejected'
-set style data histogram; set style fill solid noborder; set xrange [-0.6:7.6]; set yrange [0:100]; set key above
+set boxwidth 0.13; set style fill solid noborder; set xrange [-0.6:7.6]; set yrange [0:100]; set key above
 set arrow from graph 0, first 5 to graph 1, first 5 nohead dt 2 front
-plot for [i=1:6] table using i+1 lt i title word("John 'largest eigenvalue' 'size of R_0' 'dimension of u_4' 'detect, bare spectrum' 'detect, data'", i))",
+plot for [i=1:6] table using (column('case') + 0.13*(i - 3.5)):(column(word('john largest region dimension bare detect', i))) with boxes lt i title word("John 'largest eigenvalue' 'size of R_0' 'dimension of u_4' 'detect, bare spectrum' 'detect, data'", i))",
            {{"table", table}}}}}};
 }
 

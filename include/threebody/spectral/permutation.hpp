@@ -88,8 +88,8 @@ struct Statistics {
     double largest;
 
     /// Both in one number, much like Fisher's sum of -ln p. Giving each test half the level instead
-    /// wastes part of it, and five points of power. The laws of white noise only weigh the two; the
-    /// level does not rest on them.
+    /// wastes part of it, and a few points of power. The laws of white noise only weigh the two;
+    /// the level does not rest on them.
     [[nodiscard]] double joint(std::size_t degrees, std::size_t variables) const {
         const auto shorter = static_cast<double>(std::min(degrees, variables));
         const auto longer = static_cast<double>(std::max(degrees, variables));
