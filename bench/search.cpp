@@ -10,15 +10,11 @@
 #include <threebody/search/learned_codec.hpp>
 #include <threebody/search/random_potentials.hpp>
 
-#include "suite.hpp"
-#include "support/folder.hpp"
-#include "support/process.hpp"
+#include "jobs.hpp"
 
 namespace bench {
 
 using namespace threebody;
-using support::Words;
-using support::operator+;
 
 namespace {
 
@@ -46,16 +42,6 @@ search::VaeCodec vae_codec() {
 search::PcaCodec pca_codec() {
     const ml::Rows<> rows = random_potentials(3000);
     return search::PcaCodec(ml::fit_pca(rows, 24, ml::Random(1)));
-}
-
-/// Adds NAME on one thread and NAME/2_threads.
-void add_on_both(Timing timing, double goal = 1.8) {
-    const std::string name = timing.name;
-    add(timing);
-    timing.name += "/2_threads";
-    timing.threads = 2;
-    add(timing);
-    if (goal > 0) compare(timing.name, name, goal);
 }
 
 void add_learning() {
@@ -115,23 +101,6 @@ void add_headers() {
     compare("scores", "scipy/lc_loss", 1000);
     add_generation("generation/vae", vae_codec);
     add_generation("generation/pca", pca_codec);
-}
-
-/// Times the command from start to end. `prepare` writes its input and returns its arguments.
-template <class Prepare>
-void add_command(const std::string& name, double items, Prepare prepare) {
-    add({name,
-         [=] {
-             const auto folder = std::make_shared<support::Folder>();
-             const Words words =
-                 Words{THREEBODY_COMMAND} + prepare(*folder) + Words{"--json", "--threads", "1"};
-             return [folder, words] {
-                 const support::File output = support::temporary_file();
-                 if (support::wait_for(support::spawn(words, {.out = output.get()})) != 0)
-                     throw std::runtime_error("the command failed");
-             };
-         },
-         items});
 }
 
 template <class Real>

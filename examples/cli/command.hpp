@@ -79,5 +79,7 @@ void add_generate(CLI::App& app);
 void add_loss(CLI::App& app);
 void add_train(CLI::App& app);
 void add_search(CLI::App& app);
+void add_flow(CLI::App& app);
+void add_detect(CLI::App& app);
 
 }  // namespace cli
