@@ -30,6 +30,9 @@ using Figures = std::vector<Figure>;
 // `reduced` asks for small models and scans, for a quick check.
 [[nodiscard]] Figures efimov_plot(bool reduced);
 [[nodiscard]] Figures inverse_square(bool reduced);
+[[nodiscard]] Figures flow_noise(bool reduced);
+[[nodiscard]] Figures flow_signal(bool reduced);
+[[nodiscard]] Figures detection_power(bool reduced);
 
 /// The two axes of a map as columns, in the order of a row-major array.
 [[nodiscard]] inline std::vector<Column> mesh(const Column& rows, const Column& columns) {

@@ -42,6 +42,9 @@ constexpr std::array programs{
     Program{"pole_counts", "limit-cycles", of_paper<pole_counts>},
     Program{"efimov_plot", "faddeev", efimov_plot},
     Program{"inverse_square", "faddeev", inverse_square},
+    Program{"flow_noise", "spectral-flow", flow_noise},
+    Program{"flow_signal", "spectral-flow", flow_signal},
+    Program{"detection_power", "spectral-flow", detection_power},
 };
 
 void publish(Figure figure, const support::Path& stem, bool picture) {

@@ -10,7 +10,7 @@
 
 #include <threebody/detail/eigen.hpp>
 #include <threebody/detail/scalar.hpp>
-#include <threebody/faddeev/detail/root.hpp>
+#include <threebody/detail/root.hpp>
 
 // [KM] Eq. (10) for V = -(hbar^2/m) g / r^2. It separates into
 //
@@ -21,6 +21,8 @@
 namespace threebody::faddeev {
 
 namespace detail {
+
+using namespace threebody::detail;
 
 /// For 0 < x < pi/6, phi and K phi at the three angles x, pi/3 - x and pi/3 + x obey local
 /// equations. Their Frobenius series about x = 0 converge there like 2^-n.
@@ -107,9 +109,9 @@ private:
 
 /// The lowest nu^2 for a strength 0 <= g <= 1/4, with S-waves.
 [[nodiscard]] inline double inverse_square_eigenvalue(double g) {
-    threebody::detail::require(!(g > 0.25), "s0 does not exist for g = ", g,
+    detail::require(!(g > 0.25), "s0 does not exist for g = ", g,
                                ": above g = 1/4 the pair itself collapses");
-    threebody::detail::require(g >= 0, "inverse_square_eigenvalue: g must lie in [0, 1/4]");
+    detail::require(g >= 0, "inverse_square_eigenvalue: g must lie in [0, 1/4]");
     const detail::AngularSeries series;
     return detail::root([&](double square) { return series.determinant(g, square); }, -1, 5);
 }

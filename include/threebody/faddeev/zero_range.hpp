@@ -6,11 +6,13 @@
 #include <numbers>
 
 #include <threebody/detail/scalar.hpp>
-#include <threebody/faddeev/detail/root.hpp>
+#include <threebody/detail/root.hpp>
 
 namespace threebody::faddeev {
 
 namespace detail {
+
+using namespace threebody::detail;
 
 /// [nu cos(nu pi/2) - (8/sqrt(3)) sin(nu pi/6)] / sin(nu pi/2), as a function of nu^2. It falls
 /// between its poles at nu = 2, 6, 8, 10, ...
@@ -40,7 +42,7 @@ namespace detail {
 /// spurious root lambda = 12 is left out.
 [[nodiscard]] inline double zero_range_eigenvalue(double radius_over_length,
                                                   std::size_t channel = 0) {
-    threebody::detail::require(
+    detail::require(
         std::abs(radius_over_length) <= 1e100 && channel <= 10'000,
         "zero_range_eigenvalue: the limits are 1e100 for |R / a|, and channel 10000");
     const double target = std::numbers::sqrt2 * radius_over_length;
