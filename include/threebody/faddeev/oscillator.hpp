@@ -31,9 +31,11 @@ struct OscillatorLevel {
 
 namespace detail::oscillator {
 
+/// The two-body matrix for a frequency, the pair's oscillator length and a number of states.
+using PairMatrix = std::function<Eigen::MatrixXd(double, double, Index)>;
+
 template <class Space>
-[[nodiscard]] std::vector<OscillatorLevel> levels(const Space& space,
-                                                  const std::function<double(double)>& potential,
+[[nodiscard]] std::vector<OscillatorLevel> levels(const Space& space, const PairMatrix& pair_of,
                                                   double hbar2_over_m,
                                                   const std::vector<double>& frequencies,
                                                   const OscillatorOptions& options) {
@@ -44,8 +46,7 @@ template <class Space>
     std::vector<OscillatorLevel> table(rows * frequencies.size());
     threebody::detail::parallel_for(frequencies.size(), [&](std::size_t column) {
         const double hw = frequencies[column];
-        const Eigen::MatrixXd pair =
-            pair_matrix(potential, std::sqrt(2 * hbar2_over_m / hw), most, hw);
+        const Eigen::MatrixXd pair = pair_of(hw, std::sqrt(2 * hbar2_over_m / hw), most);
         // Each ground state starts from the one before.
         Eigen::VectorXd state = Eigen::VectorXd::Ones(1);
         for (Index shells = least; shells <= most; ++shells) {
@@ -67,20 +68,10 @@ template <class Space>
     return table;
 }
 
-}  // namespace detail::oscillator
-
-/// The ground state of two or three bosons with the S-wave pair potential V(r), in the oscillator
-/// basis of at most Nmax quanta: the truncation of the no-core shell model. There is a level for
-/// each even Nmax and, within it, for each hbar omega in the order given. `hbar2_over_m` is that of
-/// one particle. The frequencies are shared among threads, which all call `potential`, at r > 0.
-///
-/// Throws std::runtime_error if an integral or a state does not converge, as for a core like
-/// 1 / r^3 or steeper, whose matrix elements are infinite.
-[[nodiscard]] inline std::vector<OscillatorLevel> oscillator_levels(
-    const std::function<double(double)>& potential, double hbar2_over_m,
-    const std::vector<double>& hbar_omegas, const OscillatorOptions& options = {}) {
+[[nodiscard]] inline std::vector<OscillatorLevel> checked_levels(
+    const PairMatrix& pair_of, double hbar2_over_m, const std::vector<double>& hbar_omegas,
+    const OscillatorOptions& options) {
     using threebody::detail::require;
-    namespace basis = detail::oscillator;
     require(options.bodies == 2 || options.bodies == 3, "oscillator: it takes 2 or 3 bodies");
     require(options.nmax >= 0 && options.nmax <= max_oscillator_nmax && options.nmax % 2 == 0,
             "oscillator: Nmax must be even, from 0 to the limit of ", max_oscillator_nmax);
@@ -94,9 +85,52 @@ template <class Space>
                 "oscillator: hbar omega must be positive, from 1e-100 to 1e100, not ", hw);
     }
     if (options.bodies == 2)
-        return basis::levels(basis::TwoBodies(), potential, hbar2_over_m, hbar_omegas, options);
-    return basis::levels(basis::ThreeBodies(options.nmax / 2 + 1), potential, hbar2_over_m,
-                         hbar_omegas, options);
+        return levels(TwoBodies(), pair_of, hbar2_over_m, hbar_omegas, options);
+    return levels(ThreeBodies(options.nmax / 2 + 1), pair_of, hbar2_over_m, hbar_omegas, options);
+}
+
+}  // namespace detail::oscillator
+
+/// The ground state of two or three bosons with the S-wave pair potential V(r), in the oscillator
+/// basis of at most Nmax quanta: the truncation of the no-core shell model. There is a level for
+/// each even Nmax and, within it, for each hbar omega in the order given. `hbar2_over_m` is that of
+/// one particle. The frequencies are shared among threads, which all call `potential`, at r > 0.
+///
+/// Throws std::runtime_error if an integral or a state does not converge, as for a core like
+/// 1 / r^3 or steeper, whose matrix elements are infinite.
+[[nodiscard]] inline std::vector<OscillatorLevel> oscillator_levels(
+    const std::function<double(double)>& potential, double hbar2_over_m,
+    const std::vector<double>& hbar_omegas, const OscillatorOptions& options = {}) {
+    const auto pair = [&](double hw, double length, Eigen::Index states) {
+        return detail::oscillator::pair_matrix(potential, length, states, hw);
+    };
+    return detail::oscillator::checked_levels(pair, hbar2_over_m, hbar_omegas, options);
+}
+
+/// An S-wave potential in momentum space, such as one with a regulator. For a local V(r),
+/// kernel(i, j) = (2 / pi) int sin(p_i r) V(r) sin(p_j r) dr, with p_i = (i + 1/2) step.
+struct NonlocalPotential {
+    double step;             ///< 1 / step must exceed the potential's range
+    Eigen::MatrixXd kernel;  ///< symmetric, and zero beyond its last momentum
+};
+
+/// The same for a nonlocal potential. Its mesh repeats it at r = 2 pi / step, so a frequency whose
+/// basis reaches that far is refused.
+[[nodiscard]] inline std::vector<OscillatorLevel> oscillator_levels(
+    const NonlocalPotential& potential, double hbar2_over_m, const std::vector<double>& hbar_omegas,
+    const OscillatorOptions& options = {}) {
+    using threebody::detail::require;
+    const Eigen::MatrixXd& kernel = potential.kernel;
+    require(potential.step > 0 && kernel.size() > 0 && kernel.rows() == kernel.cols() &&
+                kernel.allFinite() && kernel.isApprox(kernel.transpose()),
+            "oscillator: the step must be positive, and the kernel finite and symmetric");
+    const auto pair = [&](double hw, double length, Eigen::Index states) {
+        const double reach = length * (std::sqrt(4 * static_cast<double>(states)) + 3);
+        require(reach * potential.step <= 5,
+                "oscillator: the momenta are too coarse for hbar omega = ", hw);
+        return detail::oscillator::pair_matrix(kernel, potential.step, length, states);
+    };
+    return detail::oscillator::checked_levels(pair, hbar2_over_m, hbar_omegas, options);
 }
 
 }  // namespace threebody::faddeev

@@ -44,10 +44,11 @@ using Nodes = Eigen::Array<double, intervals + 1, 1>;
 }
 
 /// Column n of `u` becomes the normalised function x L_n^(1/2)(x^2) exp(-x^2 / 2).
-inline void radial_functions(const Nodes& x, Eigen::MatrixXd& u) {
-    const Nodes square = x.square();
-    Nodes before = Nodes::Zero();
-    Nodes now = 2 * std::sqrt(std::numbers::inv_sqrtpi) * x * (-square / 2).exp();
+template <class Array>
+void radial_functions(const Array& x, Eigen::MatrixXd& u) {
+    const Array square = x.square();
+    Array before = Array::Zero(x.size());
+    Array now = 2 * std::sqrt(std::numbers::inv_sqrtpi) * x * (-square / 2).exp();
     for (Index n = 0; n < u.cols(); ++n) {
         u.col(n) = now;
         before = ((2 * static_cast<double>(n) + 1.5 - square) * now - ladder(n - 1, 0.5) * before) /
@@ -112,6 +113,19 @@ inline void radial_functions(const Nodes& x, Eigen::MatrixXd& u) {
         }
     }
     return matrix;
+}
+
+/// The same matrix from a kernel at the momenta (i + 1/2) step, by the midpoint rule. An oscillator
+/// function is its own Fourier transform, but for the sign (-1)^n.
+[[nodiscard]] inline Eigen::MatrixXd pair_matrix(const Eigen::MatrixXd& kernel, double step,
+                                                 double length, Index states) {
+    const auto count = static_cast<double>(kernel.rows());
+    const Eigen::ArrayXd x =
+        step * length * Eigen::ArrayXd::LinSpaced(kernel.rows(), 0.5, count - 0.5);
+    Eigen::MatrixXd u(kernel.rows(), states);
+    radial_functions(x, u);
+    for (Index n = 1; n < states; n += 2) u.col(n) *= -1;
+    return step * step * length * u.transpose() * (kernel * u).eval();
 }
 
 }  // namespace threebody::faddeev::detail::oscillator
