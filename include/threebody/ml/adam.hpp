@@ -14,6 +14,7 @@ struct AdamOptions {
     double epsilon = 1e-8;
     double weight_decay = 0;  ///< added to the gradient as an L2 term, as in PyTorch's Adam
     double last_layer = 1;    ///< multiplies the rate of the last layer
+    double shrinkage = 0;     ///< AdamW's decay: a step scales the parameters by 1 - rate shrinkage
 };
 
 /// Kingma and Ba's update rule for one network, which must outlive it.
@@ -24,7 +25,7 @@ public:
         : network_(&network), options_(options) {
         detail::require(
             options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 && options.beta2 < 1 &&
-                options.epsilon > 0 && options.weight_decay >= 0,
+                options.epsilon > 0 && options.weight_decay >= 0 && options.shrinkage >= 0,
             "Adam: the betas must lie in [0, 1), epsilon above 0 and the decay not below it");
         for (const Layer<Real>& layer : network) {
             moments_.push_back(Layer<Real>::Vector::Zero(2 * layer.parameters().size()));
@@ -40,7 +41,8 @@ public:
         const double root = std::sqrt((1 - options_.beta2) / (1 - power2_));
         const auto gain = static_cast<Real>(-rate * (1 - options_.beta1) / (1 - power1_) / root);
         const auto floor = static_cast<Real>(options_.epsilon / root);
-        return [this, gain, floor](std::size_t layer) {
+        const auto keep = static_cast<Real>(1 - rate * options_.shrinkage);
+        return [this, gain, floor, keep](std::size_t layer) {
             return Update{
                 (*network_)[layer].parameters().data(),
                 moments_[layer].data(),
@@ -48,7 +50,8 @@ public:
                 static_cast<Real>(options_.beta2),
                 static_cast<Real>(options_.weight_decay),
                 layer + 1 == moments_.size() ? gain * static_cast<Real>(options_.last_layer) : gain,
-                floor};
+                floor,
+                keep};
         };
     }
 
@@ -61,6 +64,7 @@ private:
         Real decay;
         Real gain;
         Real floor;
+        Real keep;
 
         template <class V>
         THREEBODY_INLINE void operator()(Index offset, const V& slope) const {
@@ -75,7 +79,8 @@ private:
             const V square = mad(V(beta2), load<V>(second), V(gradient * gradient));
             store(first, mean);
             store(second, square);
-            store(parameters + offset, mad(V(gain), V(mean / (sqrt(square) + V(floor))), value));
+            store(parameters + offset,
+                  mad(V(gain), V(mean / (sqrt(square) + V(floor))), V(V(keep) * value)));
         }
     };
 

@@ -8,7 +8,7 @@
 
 namespace threebody::ml {
 
-enum class Activation : unsigned char { none, gelu };
+enum class Activation : unsigned char { none, gelu, relu };
 
 /// One affine map, applied to `positions` consecutive patches of its input. With the channels of a
 /// position next to each other, a convolution whose stride equals its kernel size is such a map,

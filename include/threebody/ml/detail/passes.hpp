@@ -55,6 +55,18 @@ void for_shares(const Shape& shape, Index rows, Index width, Task task) {
                  tasks == 1 ? Sharing::serial : Sharing::pinned);
 }
 
+/// Replaces each x by max(x, 0), in whole tiles. Unless `slopes` is null, it receives 0 or 1.
+template <class Real>
+THREEBODY_KERNEL void relu(Real* values, Real* slopes, std::size_t count) {
+    using V = Lanes<Real>;
+    const V zero(Real(0));
+    for (std::size_t i = 0; i < count; i += lane_count<V>) {
+        const V x = load<V>(values + i);
+        store(values + i, larger(x, zero));
+        if (slopes != nullptr) store(slopes + i, if_less(zero, x, V(Real(1)), zero));
+    }
+}
+
 /// `slopes` receives the derivative of the activation, unless it is null.
 template <class Real>
 void forward(const Layer<Real>& layer, const Real* input, Real* output, Real* slopes, Index width) {
@@ -74,8 +86,9 @@ void forward(const Layer<Real>& layer, const Real* input, Real* output, Real* sl
                 [=](Index o, Index j, const V& sum) { store(out + o * width + j, sum); });
             if (shape.activation == Activation::none) continue;
             const Index first = (p * shape.outputs + share.first_row) * width;
-            gelu(output + first, slopes != nullptr ? slopes + first : nullptr,
-                 static_cast<std::size_t>((share.end_row - share.first_row) * width));
+            const auto activate = shape.activation == Activation::relu ? relu<Real> : gelu<Real>;
+            activate(output + first, slopes != nullptr ? slopes + first : nullptr,
+                     static_cast<std::size_t>((share.end_row - share.first_row) * width));
         }
     });
 }
