@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <iostream>
 #include <memory>
@@ -45,9 +46,15 @@ public:
     }
 
     /// Reads a file, or standard input for "-".
-    [[nodiscard]] static Table read(const Path& path) {
-        if (path == "-") return {read_all(std::cin, "standard input", max_bytes), "standard input"};
-        return {read_file(path, max_bytes), path.string()};
+    [[nodiscard]] static Table read(const Path& path) { return {text_of(path), name_of(path)}; }
+
+    /// The two halves of `read`, for a caller that passes the text on.
+    [[nodiscard]] static std::string text_of(const Path& path) {
+        return path == "-" ? read_all(std::cin, name_of(path), max_bytes)
+                           : read_file(path, max_bytes);
+    }
+    [[nodiscard]] static std::string name_of(const Path& path) {
+        return path == "-" ? "standard input" : path.string();
     }
 
     [[nodiscard]] const std::string& name() const { return name_; }
@@ -99,8 +106,9 @@ public:
         const auto [end, error] =
             std::from_chars(choice.data(), choice.data() + choice.size(), number);
         if (error == std::errc() && end == choice.data() + choice.size()) {
-            detail::require(number >= 1 && number <= layout_.columns, name_,
-                            ": there is no column ", number, "; it has ", layout_.columns);
+            const std::size_t count = std::max(layout_.columns, header().size());
+            detail::require(number >= 1 && number <= count, name_, ": there is no column ", number,
+                            "; it has ", count);
             return number - 1;
         }
         const std::optional<std::size_t> found = find({choice});
@@ -108,9 +116,28 @@ public:
         return *found;
     }
 
-    /// The finite numbers in these columns.
-    [[nodiscard]] std::vector<std::vector<double>> numbers(
-        const std::vector<std::size_t>& columns) const {
+    /// The cells of a row, as text.
+    [[nodiscard]] std::vector<std::string> cells(std::size_t row) const {
+        return detail::names_in(rows_[row].text, layout_.separator);
+    }
+
+    /// The names in the header that is nearest to the data; none if there is no header.
+    [[nodiscard]] std::vector<std::string> header() const {
+        return layout_.headers.empty() ? std::vector<std::string>() : layout_.headers.back();
+    }
+
+    /// The table without its first row, which was a header of numbers above this many columns.
+    [[nodiscard]] Table below_first_row(std::size_t columns) const {
+        Table rest = *this;
+        rest.rows_.erase(rest.rows_.begin());
+        rest.layout_.columns = rest.layout_.header_cells = columns;
+        return rest;
+    }
+
+    /// The finite numbers in these columns. In all but the first `complete` of them, a cell that is
+    /// empty or marked as missing gives NaN.
+    [[nodiscard]] std::vector<std::vector<double>> numbers(const std::vector<std::size_t>& columns,
+                                                           std::size_t complete = SIZE_MAX) const {
         std::vector<std::vector<double>> result(columns.size(), std::vector<double>(rows()));
         Marks marks;
         detail::Cells cells;
@@ -118,6 +145,10 @@ public:
             detail::split(rows_[row].text, layout_.separator, cells);
             for (std::size_t i = 0; i < columns.size(); ++i) {
                 const std::string_view cell = columns[i] < cells.size() ? cells[columns[i]] : "";
+                if (i >= complete && detail::is_missing(cell)) {
+                    result[i][row] = NAN;
+                    continue;
+                }
                 const std::optional<double> value = detail::parse_number(cell);
                 if (cell.empty()) fail(row, "column ", columns[i] + 1, " is empty");
                 if (!value)

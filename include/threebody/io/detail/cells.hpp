@@ -141,12 +141,23 @@ inline void split(std::string_view line, char separator, Cells& cells) {
     return std::nullopt;
 }
 
-/// Whether the cell stands where a number would: it is one, or a mark for a missing one.
-[[nodiscard]] inline bool is_value(std::string_view cell) {
-    constexpr std::array marks{"na", "n/a", "null", "none", "?"};
-    if (parse_number(cell) || is_error_value(cell) || cell.starts_with("***")) return true;
+/// Whether the cell is a word for a missing number.
+[[nodiscard]] inline bool is_missing_mark(std::string_view cell) {
+    constexpr std::array marks{"nan", "-nan", "na", "n/a", "#n/a", "null", "none", "?"};
     const std::string lower = lower_case(cell);
     return std::ranges::any_of(marks, [&](const char* mark) { return lower == mark; });
+}
+
+/// Whether the cell is empty, dashes, or a word for a missing number.
+[[nodiscard]] inline bool is_missing(std::string_view cell) {
+    return cell.find_first_not_of('-') == std::string_view::npos || cell == "\u2013" ||
+           cell == "\u2014" || is_missing_mark(cell);
+}
+
+/// Whether the cell stands where a number would: it is one, or a mark for a missing or failed one.
+[[nodiscard]] inline bool is_value(std::string_view cell) {
+    return parse_number(cell) || is_error_value(cell) || cell.starts_with("***") ||
+           is_missing_mark(cell);
 }
 
 }  // namespace threebody::io::detail
