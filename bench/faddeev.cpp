@@ -46,7 +46,7 @@ double solve_on(const PeerGrid& grid) {
         problem, {axis(Survey::Coordinate::pair), axis(Survey::Coordinate::spectator), 1}, 1);
     Locator locator(equation, 2 / std::pow(survey.range(), 2));
     std::vector<Field<float>> fields;
-    State state{};
+    faddeev::detail::State state{};
     while (fields.size() < grid.states) {
         state = locator.next();
         if (!polish(equation, state, 1e-8)) throw std::runtime_error("a level was lost");

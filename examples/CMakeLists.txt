@@ -7,7 +7,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(threebody_support STATIC ${support_sources})
 threebody_build_as_one(threebody_support)
 # The heaviest parts share little with the rest, and so build beside it.
-set_source_files_properties(support/trimers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(support/trimers.cpp support/flow_charts.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(threebody_support PUBLIC .)
 target_link_libraries(threebody_support PUBLIC threebody_program fmt::fmt)
 target_compile_definitions(threebody_support PUBLIC THREEBODY_VERSION="${PROJECT_VERSION}")

@@ -3,12 +3,13 @@ threebody_require_version(Catch2 "${Catch2_VERSION}" 2.13)
 
 add_custom_target(tests)
 
-# One program for each folder of tests.
+# A program of the tests in some folders. Those that use the same templates compile faster together.
 function(threebody_add_tests folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(TRANSFORM ARGV APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_executable(test_${folder} ${sources})
   threebody_build_as_one(test_${folder})
-  target_link_libraries(test_${folder} PRIVATE threebody_program Catch2::Catch2WithMain ${ARGN})
+  target_link_libraries(test_${folder} PRIVATE threebody_program Catch2::Catch2WithMain)
   target_include_directories(test_${folder} PRIVATE . ../examples)
   target_compile_definitions(test_${folder} PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
   # The level that most users of the headers build at, and quicker to compile than -O3.
@@ -19,9 +20,7 @@ endfunction()
 
 threebody_add_tests(core)
 threebody_add_tests(faddeev)
-threebody_add_tests(ml)
-threebody_add_tests(search)
-threebody_add_tests(io)
+threebody_add_tests(search ml io)
 threebody_add_tests(spectral)
 
 # Each header as a file of its own. Build this target to check that they all compile alone.
@@ -35,7 +34,8 @@ foreach(header IN LISTS headers)
 endforeach()
 
 if(TARGET threebody)
-  threebody_add_tests(cli threebody_support)
+  threebody_add_tests(cli)
+  target_link_libraries(test_cli PRIVATE threebody_support)
   add_dependencies(test_cli threebody examples figures)
   target_compile_definitions(test_cli PRIVATE THREEBODY_COMMAND="$<TARGET_FILE:threebody>"
     THREEBODY_FIGURES="$<TARGET_FILE_DIR:figures>/figures")

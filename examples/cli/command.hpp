@@ -18,6 +18,8 @@
 
 namespace cli {
 
+namespace detail = threebody::detail;
+
 struct Report {
     nlohmann::json settings;
     nlohmann::json results;

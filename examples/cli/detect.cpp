@@ -225,7 +225,7 @@ void add_detect(CLI::App& app) {
     command
         .add_option("--permutations", options->test.permutations,
                     "At most so many (5 / level - 1, and at least 199)")
-        ->transform(whole_number(1, limits::permutations))
+        ->transform(whole_number(1, threebody::spectral::limits::permutations))
         ->default_str("");
     command.add_flag("--all-permutations", options->all_permutations,
                      "Go on when the verdict is certain, for finer p-values");

@@ -55,7 +55,8 @@ struct Subject {
 
 Empirical planted(const FlowCommand& options, double strength) {
     const double variables = std::round(*options.ratio * static_cast<double>(options.samples()));
-    require(variables <= limits::entries, "--ratio and --samples give too many variables");
+    require(variables <= threebody::spectral::limits::entries,
+            "--ratio and --samples give too many variables");
     const Eigen::MatrixXd data =
         std::sqrt(options.variance) *
         support::planted_data(options.samples(), static_cast<std::size_t>(variables),
@@ -316,12 +317,6 @@ void add_flow(CLI::App& app) {
                             const std::vector<std::string>& words) {
         command.add_option(name, value, purpose)->check(CLI::IsMember(words));
     };
-    const auto list = [&](const char* name, auto& values, const char* purpose) {
-        return command.add_option(name, values, purpose)
-            ->delimiter(',')
-            ->allow_extra_args(false)
-            ->default_str("");
-    };
     CLI::Option* file = add_spectrum_file(command, options->file);
     CLI::Option* ratio =
         positive("--ratio", options->ratio, "Noise with K = variables / samples, of 2000 --samples")
@@ -332,7 +327,7 @@ void add_flow(CLI::App& app) {
     positive("--variance", options->variance, "Of that noise")->needs(ratio);
     CLI::Option* rank =
         command.add_option("--rank", options->signal.rank, "Sample it, with a signal of this rank")
-            ->transform(whole_number(1, limits::side))
+            ->transform(whole_number(1, threebody::spectral::limits::side))
             ->default_str("")
             ->needs(ratio);
     command.add_option("--strength", options->signal.strength, "1 is the BBP threshold")
@@ -343,7 +338,7 @@ void add_flow(CLI::App& app) {
     add_seed_option(command, options->seed);
     positive("--smoothing", options->estimate.smoothing, "Of the density of a sampled spectrum");
     command.add_option("--drop", options->estimate.drop, "Leave out its largest eigenvalues")
-        ->transform(whole_number(0, limits::entries));
+        ->transform(whole_number(0, threebody::spectral::limits::entries));
 
     choice("--scheme", options->scheme, "Expand around M = 0, or around the minimum",
            {"symmetric", "lpa", "lpa-prime"});
@@ -354,12 +349,14 @@ void add_flow(CLI::App& app) {
     positive("--start", options->start, "The first k^2 (Lambda0^2 of the noise law)");
     positive("--end", options->end, "The last k^2 (1 / samples, for unit variance)");
     positive("--tolerance", options->region.flow.tolerance, "Relative, for each step");
-    list("--initial", options->initial, "Barred u2 or kappa, u4 and u6, as --initial=A,B,C")
+    add_list(command, "--initial", options->initial,
+             "Barred u2 or kappa, u4 and u6, as --initial=A,B,C")
         ->check(finite_number());
-    list("--box", options->box, "Their ranges for R0, as --box=LOW,HIGH,LOW,HIGH,LOW,HIGH")
+    add_list(command, "--box", options->box,
+             "Their ranges for R0, as --box=LOW,HIGH,LOW,HIGH,LOW,HIGH")
         ->check(finite_number());
-    list("--cells", options->cells, "Cells along each range (20,20,5)")
-        ->transform(whole_number(1, limits::cells));
+    add_list(command, "--cells", options->cells, "Cells along each range (20,20,5)")
+        ->transform(whole_number(1, threebody::spectral::limits::cells));
     positive("--least-mass", options->region.least_mass, "The final barred u2 of a physical cell");
     command.add_option("--out", options->out, "Write the trajectory as CSV")->check(output_file());
 }

@@ -28,7 +28,7 @@ struct LossOptions {
 };
 
 constexpr std::array result_names{"lc_loss", "displacement", "pole_count", "coverage"};
-constexpr std::size_t width = result_names.size();
+constexpr std::size_t result_count = result_names.size();
 
 /// Each task reads its own rows a few at a time, so that they are scored while in the cache.
 template <class Stored>
@@ -49,12 +49,12 @@ void score_rows(const LossOptions& options, const Scorer<>& prototype, std::size
                 scorer.numbered(begin + row + 1, std::span(rows).subspan(place * steps, steps));
             std::ranges::copy(std::array{score.lc_loss.value_or(NAN), score.displacement,
                                          static_cast<double>(score.pole_count), score.coverage},
-                              results + row * width);
+                              results + row * result_count);
         }
     });
 }
 
-/// `width` numbers for each row of the file.
+/// `result_count` numbers for each row of the file.
 std::vector<double> score_file(const LossOptions& options, const io::NpyReader& reader) {
     detail::require(reader.columns() >= 2, options.file,
                     ": each row must be a scaled potential of at least two steps");
@@ -67,7 +67,7 @@ std::vector<double> score_file(const LossOptions& options, const io::NpyReader& 
     for (std::size_t first = 0; first < reader.rows(); first += round) {
         bar.update(static_cast<double>(first) / static_cast<double>(reader.rows()));
         const auto part = support::cluster::share_rows(
-            std::min(round, reader.rows() - first), width,
+            std::min(round, reader.rows() - first), result_count,
             [&](std::size_t begin, std::size_t end, double* out) {
                 (reader.is_double() ? score_rows<double> : score_rows<float>)(options, scorer,
                                                                               first + begin,
@@ -88,7 +88,7 @@ Report run(const LossOptions& options, const Common& common) {
     std::vector<io::Column> columns;
     for (const char* name : result_names) {
         const Eigen::Map<const ml::Rows<double>> table(
-            results.data(), static_cast<ml::Index>(reader.rows()), width);
+            results.data(), static_cast<ml::Index>(reader.rows()), result_count);
         columns.push_back({name, support::each(table.col(std::ssize(columns)))});
         if (common.json) report.results[name] = columns.back().values;  // NaN becomes null
     }
@@ -97,7 +97,7 @@ Report run(const LossOptions& options, const Common& common) {
             std::vector<std::size_t>(columns[2].values.begin(), columns[2].values.end());
     support::cluster::on_root([&] {
         if (io::Path(options.out).extension() == ".npy") {
-            io::save_npy<double>(options.out, results, width);
+            io::save_npy<double>(options.out, results, result_count);
         } else if (!options.out.empty()) {
             io::write_csv(options.out, columns);
         }

@@ -18,8 +18,8 @@ namespace mp = boost::multiprecision;
 TEMPLATE_TEST_CASE("multiprecision types reach their own rounding", "", mp::cpp_bin_float_50,
                    mp::cpp_dec_float_50) {
     using Real = TestType;
-    const Real& pi = boost::math::constants::pi<Real>();
-    const Real alpha = pi / 4;
+    const Real& half_turn = boost::math::constants::pi<Real>();
+    const Real alpha = half_turn / 4;
     const Real k = 700;
     const Channel two_body(0.5, 1);
     for (const auto& grid : {log_grid<Real>(80, 6), Grid(std::vector<Real>{Real(1) / 1000, 1})}) {
@@ -28,12 +28,13 @@ TEMPLATE_TEST_CASE("multiprecision types reach their own rounding", "", mp::cpp_
         const auto poles = h.log_poles();
         REQUIRE(poles.size() == 222);
         for (std::size_t i = 0; i < poles.size(); ++i) {
-            REQUIRE(test::error(poles[i], Real(log((i + 1) * pi / k)), 1) < 1e-46);
+            REQUIRE(test::error(poles[i], Real(log((i + 1) * half_turn / k)), 1) < 1e-46);
         }
         const Real radius = Real(3) / 7;
         CHECK(test::error(h(radius), Real(1 - k * radius / tan(k * radius))) < 1e-45);
         const Wavefunction wave(potential, two_body, alpha, Real(0), Normalisation::origin);
-        CHECK(test::error(wave.f(radius), Real(sqrt(2 / (pi * k)) * sin(k * radius))) < 1e-45);
+        CHECK(test::error(wave.f(radius), Real(sqrt(2 / (half_turn * k)) * sin(k * radius))) <
+              1e-45);
         CHECK(lc_loss(poles).has_value());
         CHECK(test::error(Scorer<Real>(grid, {two_body, alpha})(to_scaled(potential)).displacement,
                           displacement(potential, two_body, alpha), 1) < 1e-46);

@@ -6,6 +6,7 @@
 #include "support/check.hpp"
 
 using namespace threebody;
+using Values = std::vector<double>;
 
 TEST_CASE("the default grid is Eq. (52)") {
     const auto grid = log_grid<double>();
@@ -34,7 +35,6 @@ TEST_CASE("scaling and unscaling are inverse") {
 }
 
 TEST_CASE("bad grids and values are refused with their cause") {
-    using Values = std::vector<double>;
     CHECK_REFUSES("repeated", Grid(Values{1, 2, 2}));
     CHECK_REFUSES("increase", Grid(Values{2, 1}));
     CHECK_REFUSES("positive", Grid(Values{0, 1}));

@@ -79,6 +79,7 @@ TEST_CASE("a damaged or ambiguous table names its line and the cause") {
         {"1 x2\n2 3\n3 4\n", "line 1: \"x2\""},
         {"r\tU\nabout 0.5\t2\n2\t3\n3\t4\n", "line 2"},
         {"r U\n0.5 abc def\n2 3\n3 4\n", "line 2"},
+        {"0.5 abc def\n2 3\n3 4\n", "line 1"},
         {"1 x2\nsee note 7 below\n2 3\n3 4\n", "line 2: it has 4 cells"},
         {"r U\nO.5 2\n2 3\n3 4\n", "line 2: \"O.5\""},
         {"r U\n1\n2 3\n3 4\n", "line 2: column 2 is empty"},

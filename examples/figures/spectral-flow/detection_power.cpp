@@ -21,23 +21,23 @@ using threebody::Random;
 
 namespace {
 
-enum class Noise : std::uint8_t { gaussian, student, unequal };
+enum class NoiseKind : std::uint8_t { gaussian, student, unequal };
 
 struct Case {
     const char* label;
-    Noise noise;
+    NoiseKind noise;
     Signal signal;
     std::size_t draws;
 };
 
-constexpr std::array cases{Case{"Gaussian", Noise::gaussian, {0, 0}, 600},
-                           Case{"Student t_5", Noise::student, {0, 0}, 600},
-                           Case{"unequal", Noise::unequal, {0, 0}, 600},
-                           Case{"13 × 0.35", Noise::gaussian, {13, 0.35}, 200},
-                           Case{"13 × 0.5", Noise::gaussian, {13, 0.5}, 200},
-                           Case{"13 × 0.65", Noise::gaussian, {13, 0.65}, 600},
-                           Case{"13 × 0.8", Noise::gaussian, {13, 0.8}, 200},
-                           Case{"1 × 1.5", Noise::gaussian, {1, 1.5}, 200}};
+constexpr std::array trials{Case{"Gaussian", NoiseKind::gaussian, {0, 0}, 600},
+                            Case{"Student t_5", NoiseKind::student, {0, 0}, 600},
+                            Case{"unequal", NoiseKind::unequal, {0, 0}, 600},
+                            Case{"13 × 0.35", NoiseKind::gaussian, {13, 0.35}, 200},
+                            Case{"13 × 0.5", NoiseKind::gaussian, {13, 0.5}, 200},
+                            Case{"13 × 0.65", NoiseKind::gaussian, {13, 0.65}, 600},
+                            Case{"13 × 0.8", NoiseKind::gaussian, {13, 0.8}, 200},
+                            Case{"1 × 1.5", NoiseKind::gaussian, {1, 1.5}, 200}};
 
 constexpr std::array names{"john", "largest", "region", "dimension", "bare", "detect"};
 constexpr std::size_t singles = 4;
@@ -45,11 +45,11 @@ using Scores = std::array<double, names.size()>;
 
 Eigen::MatrixXd sample(const Case& kind, std::size_t samples, const Random& random) {
     Eigen::MatrixXd data = support::planted_data(samples, samples * 3 / 4, kind.signal, random);
-    if (kind.noise == Noise::student) {
+    if (kind.noise == NoiseKind::student) {
         Random own = random.stream(2);
         for (double& entry : data.reshaped())
             entry = boost::random::student_t_distribution<double>(5)(own);
-    } else if (kind.noise == Noise::unequal) {
+    } else if (kind.noise == NoiseKind::unequal) {
         data *= Eigen::VectorXd::LinSpaced(data.cols(), 0.8, 1.2).cwiseSqrt().asDiagonal();
     }
     return data;
@@ -69,11 +69,11 @@ template <class Draw>
 std::vector<Scores> repeat(const std::string& label, std::size_t count, Draw one) {
     std::vector<Scores> all(count);
     support::ProgressBar bar(label);
-    const std::size_t round = 4UL * detail::thread_count();
+    const std::size_t round = 4UL * threebody::detail::thread_count();
     for (std::size_t first = 0; first < count; first += round) {
         bar.update(static_cast<double>(first) / static_cast<double>(count));
-        detail::parallel_for(std::min(round, count - first),
-                             [&](std::size_t i) { all[first + i] = one(first + i); });
+        threebody::detail::parallel_for(std::min(round, count - first),
+                                        [&](std::size_t i) { all[first + i] = one(first + i); });
     }
     return all;
 }
@@ -96,10 +96,10 @@ Figures detection_power(bool reduced) {
     std::vector<Column> table{{"draws", {}}};
     for (const char* name : names) table.push_back({name, {}});
     std::string labels;
-    for (std::size_t c = 0; c < cases.size(); ++c) {
-        const auto found = repeat("Power", cases[c].draws / fewer, [&](std::size_t i) {
+    for (std::size_t c = 0; c < trials.size(); ++c) {
+        const auto found = repeat("Power", trials[c].draws / fewer, [&](std::size_t i) {
             Random own = random.stream(c + 1).stream(i);
-            const Eigen::MatrixXd data = sample(cases[c], samples, own);
+            const Eigen::MatrixXd data = sample(trials[c], samples, own);
             Scores row = scores(data_spectrum(data));
             row.back() = detect(data, {.seed = own()}).signal ? 1 : 0;
             return row;
@@ -111,17 +111,18 @@ Figures detection_power(bool reduced) {
             };
             table[k + 1].values.push_back(support::spread(each(found, percent)).mean);
         }
-        labels += fmt::format("{}'{}' {}", c > 0 ? ", " : "", cases[c].label, c);
+        labels += fmt::format("{}'{}' {}", c > 0 ? ", " : "", trials[c].label, c);
     }
-    table.push_back({"case", spaced(0, cases.size() - 1, cases.size())});
-    return {{{1600,
-           700,
-           fmt::format("set xtics ({})\n", labels) +
-               R"(set xlabel 'noise alone, then rank × strength of a signal'; set ylabel 'percent rejected'
+    table.push_back({"case", spaced(0, trials.size() - 1, trials.size())});
+    return {
+        {{1600,
+          700,
+          fmt::format("set xtics ({})\n", labels) +
+              R"(set xlabel 'noise alone, then rank × strength of a signal'; set ylabel 'percent rejected'
 set boxwidth 0.13; set style fill solid noborder; set xrange [-0.6:7.6]; set yrange [0:100]; set key above
 set arrow from graph 0, first 5 to graph 1, first 5 nohead dt 2 front
 plot for [i=1:6] table using (column('case') + 0.13*(i - 3.5)):(column(word('john largest region dimension bare detect', i))) with boxes lt i title word("John 'largest eigenvalue' 'size of R_0' 'dimension of u_4' 'detect, bare spectrum' 'detect, data'", i))",
-           {{"table", table}}}}};
+          {{"table", table}}}}};
 }
 
 }  // namespace figure

@@ -137,8 +137,8 @@ Figure anomalous_dimension(const Noise& noise) {
 
 Figures flow_noise(bool /*reduced*/) {
     const Noise noise;
-    return {portrait(noise), dimension_panels(), couplings(noise), finite_mass(noise),
-             restoration(noise), anomalous_dimension(noise)};
+    return {portrait(noise),    dimension_panels(), couplings(noise),
+            finite_mass(noise), restoration(noise), anomalous_dimension(noise)};
 }
 
 }  // namespace figure

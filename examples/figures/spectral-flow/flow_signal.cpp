@@ -186,9 +186,12 @@ Figure threshold(Experiment& experiment) {
 
 Figures flow_signal(bool reduced) {
     Experiment experiment(reduced);
-    return {spectra(experiment), portraits(experiment), regions(experiment),
-             potentials(experiment, Scheme::symmetric, "fig12_potential"),
-             potentials(experiment, Scheme::lpa, "fig15_lpa_potential"), threshold(experiment)};
+    return {spectra(experiment),
+            portraits(experiment),
+            regions(experiment),
+            potentials(experiment, Scheme::symmetric, "fig12_potential"),
+            potentials(experiment, Scheme::lpa, "fig15_lpa_potential"),
+            threshold(experiment)};
 }
 
 }  // namespace figure

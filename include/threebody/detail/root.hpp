@@ -9,7 +9,8 @@
 namespace threebody::detail {
 
 /// The zero of a function that changes its sign in a bracket, to rounding.
-[[nodiscard]] inline double root(const std::function<double(double)>& function, double low, double high) {
+[[nodiscard]] inline double root(const std::function<double(double)>& function, double low,
+                                 double high) {
     // The bracket at least halves in every four steps, so this is never reached.
     std::uintmax_t steps = 10'000;
     const auto [left, right] = boost::math::tools::toms748_solve(

@@ -9,8 +9,8 @@
 #include <Eigen/LU>
 
 #include <threebody/detail/eigen.hpp>
-#include <threebody/detail/scalar.hpp>
 #include <threebody/detail/root.hpp>
+#include <threebody/detail/scalar.hpp>
 
 // [KM] Eq. (10) for V = -(hbar^2/m) g / r^2. It separates into
 //
@@ -110,7 +110,7 @@ private:
 /// The lowest nu^2 for a strength 0 <= g <= 1/4, with S-waves.
 [[nodiscard]] inline double inverse_square_eigenvalue(double g) {
     detail::require(!(g > 0.25), "s0 does not exist for g = ", g,
-                               ": above g = 1/4 the pair itself collapses");
+                    ": above g = 1/4 the pair itself collapses");
     detail::require(g >= 0, "inverse_square_eigenvalue: g must lie in [0, 1/4]");
     const detail::AngularSeries series;
     return detail::root([&](double square) { return series.determinant(g, square); }, -1, 5);

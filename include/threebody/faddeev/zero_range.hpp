@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <numbers>
 
-#include <threebody/detail/scalar.hpp>
 #include <threebody/detail/root.hpp>
+#include <threebody/detail/scalar.hpp>
 
 namespace threebody::faddeev {
 
@@ -42,9 +42,8 @@ using namespace threebody::detail;
 /// spurious root lambda = 12 is left out.
 [[nodiscard]] inline double zero_range_eigenvalue(double radius_over_length,
                                                   std::size_t channel = 0) {
-    detail::require(
-        std::abs(radius_over_length) <= 1e100 && channel <= 10'000,
-        "zero_range_eigenvalue: the limits are 1e100 for |R / a|, and channel 10000");
+    detail::require(std::abs(radius_over_length) <= 1e100 && channel <= 10'000,
+                    "zero_range_eigenvalue: the limits are 1e100 for |R / a|, and channel 10000");
     const double target = std::numbers::sqrt2 * radius_over_length;
     const auto excess = [&](double square) { return detail::zero_range_ratio(square) - target; };
     const auto pole = [](std::size_t index) {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
-#include <iostream>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,52 +42,27 @@ namespace detail {
                values.end();
 }
 
-/// A table's rows as cells of text.
-class RawRows {
-public:
-    explicit RawRows(std::string_view text)
-        : lines_(split_lines(text.substr(text.starts_with("\ufeff") ? 3 : 0))),
-          layout_(find_layout(lines_)) {
-        lines_.erase(lines_.begin(),
-                     lines_.begin() + static_cast<std::ptrdiff_t>(layout_.first_row));
-        std::erase_if(lines_, [](const Line& line) { return is_comment(line.text); });
+/// The numbers in a row, from one column on.
+[[nodiscard]] inline std::vector<double> numbers_from(const Table& table, std::size_t row,
+                                                      std::size_t first) {
+    std::vector<double> result;
+    const Cells cells = table.raw_cells(row);
+    for (std::size_t i = first; i < cells.size(); ++i) {
+        if (const std::optional<double> value = parse_number(cells[i])) result.push_back(*value);
     }
-
-    [[nodiscard]] std::size_t size() const { return layout_.columns > 0 ? lines_.size() : 0; }
-    [[nodiscard]] const Line& line(std::size_t row) const { return lines_[row]; }
-    [[nodiscard]] const Layout& layout() const { return layout_; }
-
-    [[nodiscard]] Cells cells(std::size_t row) const {
-        Cells result;
-        split(lines_[row].text, layout_.separator, result);
-        return result;
-    }
-
-    /// The numbers in a row, from one column on.
-    [[nodiscard]] std::vector<double> numbers(std::size_t row, std::size_t first) const {
-        std::vector<double> result;
-        const Cells all = cells(row);
-        for (std::size_t i = first; i < all.size(); ++i) {
-            if (const std::optional<double> value = parse_number(all[i])) result.push_back(*value);
-        }
-        return result;
-    }
-
-private:
-    std::vector<Line> lines_;
-    Layout layout_;
-};
+    return result;
+}
 
 /// Whether the first row of numbers names the columns, as pandas and spectrometers write it. Taken
 /// for a sample, it would be a strong false signal.
-[[nodiscard]] inline bool has_numeric_header(const RawRows& rows, const std::string& name) {
-    if (rows.size() < 3 || !rows.layout().headers.empty()) return false;
-    const std::vector<double> first = rows.numbers(0, 0);
+[[nodiscard]] inline bool has_numeric_header(const Table& table) {
+    if (table.rows() < 3) return false;
+    const std::vector<double> first = numbers_from(table, 0, 0);
     const auto has_fraction = [&](std::size_t row) {
-        return std::ranges::any_of(rows.numbers(row, 0),
+        return std::ranges::any_of(numbers_from(table, row, 0),
                                    [](double x) { return x != std::floor(x); });
     };
-    const bool corner = rows.cells(0).front().empty() && !rows.cells(1).front().empty();
+    const bool corner = table.raw_cells(0).front().empty() && !table.raw_cells(1).front().empty();
     const auto is_monotonic = [](const std::vector<double>& values) {
         return std::ranges::adjacent_find(values, std::greater_equal{}) == values.end() ||
                std::ranges::adjacent_find(values, std::less_equal{}) == values.end();
@@ -98,19 +74,19 @@ private:
     // One row of noise in 1.8 million has ten values in order.
     const bool suspect = (is_numbering(first) && first.size() >= 3) ||
                          (first.size() >= 10 && is_monotonic(first) &&
-                          !is_monotonic(rows.numbers(1, 1)) && first.size() != rows.size());
-    require(!suspect, name, ", line ", rows.line(0).number,
+                          !is_monotonic(numbers_from(table, 1, 1)) && first.size() != table.rows());
+    require(!suspect, table.name(), ", line ", table.line(0),
             ": its numbers are in order, so they may name the columns; say --header yes or no");
     return false;
 }
 
 /// The columns that have a number in any row. A damaged one is then reported, and not skipped.
-[[nodiscard]] inline std::vector<std::size_t> data_columns(const RawRows& rows, std::size_t first,
+[[nodiscard]] inline std::vector<std::size_t> data_columns(const Table& table,
                                                            std::vector<std::string>& notes) {
-    std::vector<bool> numeric(rows.layout().columns);
+    std::vector<bool> numeric(table.layout().columns);
     std::vector<bool> filled = numeric;
-    for (std::size_t row = first; row < rows.size(); ++row) {
-        const Cells cells = rows.cells(row);
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        const Cells cells = table.raw_cells(row);
         // The usual row may be one whose last cell is missing.
         if (cells.size() > numeric.size()) numeric.resize(cells.size());
         filled.resize(numeric.size());
@@ -119,8 +95,8 @@ private:
             if (!cells[i].empty()) filled[i] = true;
         }
     }
-    if (rows.layout().header_cells > 0 && !rows.layout().headers.empty()) {
-        const std::vector<std::string>& names = rows.layout().headers.back();
+    if (table.layout().header_cells > 0 && !table.layout().headers.empty()) {
+        const std::vector<std::string>& names = table.layout().headers.back();
         numeric.resize(std::max(numeric.size(), names.size()));
         filled.resize(numeric.size());
         for (std::size_t i = 0; i < names.size(); ++i) filled[i] = filled[i] || !names[i].empty();
@@ -146,20 +122,14 @@ private:
            std::ranges::any_of(layout.headers, says_so);
 }
 
-[[nodiscard]] inline DataMatrix table_matrix(std::string content, const std::string& name,
-                                             const MatrixOptions& options) {
+[[nodiscard]] inline DataMatrix table_matrix(const Table& whole, const MatrixOptions& options) {
     DataMatrix result;
-    const RawRows rows(content);
-    const bool header =
-        rows.size() > 1 && (options.header ? *options.header && rows.layout().headers.empty()
-                                           : has_numeric_header(rows, name));
-    if (header) result.notes.push_back(text("line ", rows.line(0).number, " names the columns"));
-    if (options.columns.empty()) result.columns = data_columns(rows, header ? 1 : 0, result.notes);
-    if (header) {
-        std::fill_n(content.begin() + (rows.line(0).text.data() - content.data()),
-                    rows.line(0).text.size(), ' ');
-    }
-    const Table table(std::move(content), name);
+    const std::string& name = whole.name();
+    const bool header = whole.rows() > 1 && whole.header().empty() &&
+                        (options.header ? *options.header : has_numeric_header(whole));
+    if (header) result.notes.push_back(text("line ", whole.line(0), " names the columns"));
+    const Table table = header ? whole.below_first_row(whole.layout().columns) : whole;
+    if (options.columns.empty()) result.columns = data_columns(table, result.notes);
     for (const std::string& choice : options.columns) {
         const std::size_t column = table.column(choice);
         require(std::ranges::count(result.columns, column) == 0, name, ": column ", column + 1,
@@ -171,7 +141,7 @@ private:
             ": it has more than the limit of ", options.max_entries, " numbers");
     std::vector<std::vector<double>> numbers = table.numbers(result.columns);
     if (options.columns.empty() && numbers.size() > 1 &&
-        is_index(rows.layout(), result.columns.front(), numbers.front())) {
+        is_index(table.layout(), result.columns.front(), numbers.front())) {
         result.notes.push_back(
             text("column ", result.columns.front() + 1, " numbers the rows, and is left out"));
         numbers.erase(numbers.begin());
@@ -216,10 +186,7 @@ private:
 [[nodiscard]] inline DataMatrix read_matrix(const Path& path, const MatrixOptions& options = {}) {
     if (detail::lower_case(path.extension().string()) == ".npy")
         return detail::npy_matrix(path, options);
-    const std::string name = path == "-" ? "standard input" : path.string();
-    return detail::table_matrix(path == "-" ? read_all(std::cin, name, Table::max_bytes)
-                                            : read_file(path, Table::max_bytes),
-                                name, options);
+    return detail::table_matrix(Table::read(path), options);
 }
 
 }  // namespace threebody::io

@@ -121,6 +121,15 @@ public:
         return detail::names_in(rows_[row].text, layout_.separator);
     }
 
+    /// The same as views, with a unit in brackets as a cell of its own.
+    [[nodiscard]] detail::Cells raw_cells(std::size_t row) const {
+        detail::Cells result;
+        detail::split(rows_[row].text, layout_.separator, result);
+        return result;
+    }
+
+    [[nodiscard]] const detail::Layout& layout() const { return layout_; }
+
     /// The names in the header that is nearest to the data; none if there is no header.
     [[nodiscard]] std::vector<std::string> header() const {
         return layout_.headers.empty() ? std::vector<std::string>() : layout_.headers.back();

@@ -113,8 +113,10 @@ struct Layout {
 /// whose rows have this many values and columns.
 [[nodiscard]] inline bool is_row_like(const Cells& cells, std::size_t values, std::size_t columns) {
     const std::size_t found = count_values(cells);
+    // A title may begin with a whole number, but hardly with a fraction.
+    const bool fraction = cells.front().find_first_of(".,") < cells.front().size() - 1;
     return 2 * found >= cells.size() || cells.size() <= columns ||
-           (found >= values && is_value(cells.front()));
+           ((found >= values || fraction) && is_value(cells.front()));
 }
 
 [[nodiscard]] inline Layout find_layout(const std::vector<Line>& lines) {

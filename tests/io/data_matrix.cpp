@@ -9,7 +9,7 @@ using namespace threebody;
 
 namespace {
 
-io::DataMatrix read(const std::string& text, const io::MatrixOptions& options = {}) {
+io::DataMatrix matrix_in(const std::string& text, const io::MatrixOptions& options = {}) {
     const support::Folder folder;
     io::write_file(folder / "x.csv", text);
     return io::read_matrix(folder / "x.csv", options);
@@ -32,33 +32,33 @@ TEST_CASE("headers, labels and indices are no data") {
              "name,0,1\nx,1.5,2\ny,-3,4.25\nz,5,0.5\n",
          }) {
         INFO(text);
-        const Eigen::MatrixXd values = read(text).values;
+        const Eigen::MatrixXd values = matrix_in(text).values;
         REQUIRE(values.rows() == 3);
         REQUIRE(values.cols() == 2);
         CHECK(values == expected);
     }
     const std::string labelled = "kind,n,a,b,c\nx,1,1.5,2,\ny,2,-3,4.25,\nz,3,5,0.5,\n";
-    CHECK(read(labelled).columns == std::vector<std::size_t>{2, 3});
-    CHECK(read(labelled).notes.size() == 3);
-    CHECK(read(labelled, {.columns = {"B", "2"}}).values.row(2) == Eigen::RowVector2d(0.5, 3));
+    CHECK(matrix_in(labelled).columns == std::vector<std::size_t>{2, 3});
+    CHECK(matrix_in(labelled).notes.size() == 3);
+    CHECK(matrix_in(labelled, {.columns = {"B", "2"}}).values.row(2) == Eigen::RowVector2d(0.5, 3));
 }
 
 TEST_CASE("a first row that may be names is asked about") {
     const std::string rows = "3 1 4 1 5 9 2 6 5 3\n5 8 9 7 9 3 2 3 8 4\n6 2 6 4 3 3 8 3 2 7\n";
     const std::string text = "400 402 404 406 408 410 412 414 416 418\n" + rows;
-    CHECK_REFUSES("line 1: its numbers are in order", read(text));
-    CHECK(read(text, {.header = true}).values == read(rows).values);
-    CHECK(read(text, {.header = false}).values.rows() == 4);
-    CHECK_REFUSES("--header", read("1 2 3\n2 2 1\n3 1 1\n1 1 2\n"));
+    CHECK_REFUSES("line 1: its numbers are in order", matrix_in(text));
+    CHECK(matrix_in(text, {.header = true}).values == matrix_in(rows).values);
+    CHECK(matrix_in(text, {.header = false}).values.rows() == 4);
+    CHECK_REFUSES("--header", matrix_in("1 2 3\n2 2 1\n3 1 1\n1 1 2\n"));
 }
 
 TEST_CASE("a missing cell is refused with its place") {
-    CHECK_REFUSES("line 3: column 2 is empty", read("a,b,c\n5,2,3\n4,,6\n7,8,9\n"));
-    CHECK_REFUSES("line 2: \"NA\"", read("5,2\n4,NA\n7,8\n"));
+    CHECK_REFUSES("line 3: column 2 is empty", matrix_in("a,b,c\n5,2,3\n4,,6\n7,8,9\n"));
+    CHECK_REFUSES("line 2: \"NA\"", matrix_in("5,2\n4,NA\n7,8\n"));
     std::string late = "a,b,c\n";
     for (int i = 0; i < 100; ++i) late += i == 20 ? "5,2,3\n" : "7,4,\n";
-    CHECK_REFUSES("line 2: column 3 is empty", read(late));
-    CHECK_REFUSES("limit", read("5 2\n4 1\n7 8\n", {.max_entries = 5}));
+    CHECK_REFUSES("line 2: column 3 is empty", matrix_in(late));
+    CHECK_REFUSES("limit", matrix_in("5 2\n4 1\n7 8\n", {.max_entries = 5}));
 
     const support::Folder folder;
     io::save_npy<double>(folder / "x.npy", std::vector<double>{1, 2, 3, 4, 5, NAN}, 2);
