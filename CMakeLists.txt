@@ -8,6 +8,7 @@ option(THREEBODY_BENCHMARKS "Build the benchmarks" OFF)
 option(THREEBODY_OPENMP "Use threads, if the compiler has OpenMP" ON)
 option(THREEBODY_MPI "Let the command share work under mpirun, if MPI is found" ON)
 option(THREEBODY_NATIVE "Build this project's own programs for the host CPU" OFF)
+set(THREEBODY_SHARED "" CACHE PATH "A folder whose data/ has published tables, for more tests")
 
 include(GNUInstallDirs)
 include(cmake/Parts.cmake)

@@ -2,6 +2,7 @@ find_package(Catch2 REQUIRED)
 threebody_require_version(Catch2 "${Catch2_VERSION}" 2.13)
 
 add_custom_target(tests)
+add_custom_target(library_tests)
 
 # A program of the tests in some folders. Those that use the same templates compile faster together.
 function(threebody_add_tests folder)
@@ -22,6 +23,13 @@ threebody_add_tests(core)
 threebody_add_tests(faddeev)
 threebody_add_tests(search ml io)
 threebody_add_tests(spectral)
+add_dependencies(library_tests test_core test_faddeev test_search test_spectral)
+
+# `./run fuzz` and package/run build these files in their own ways. This target shows them to editors and clang-tidy.
+add_library(other_tests OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp package/main.cpp package/poles.cpp)
+threebody_build_as_one(other_tests)
+target_link_libraries(other_tests PRIVATE threebody_program)
+target_include_directories(other_tests PRIVATE ../examples)
 
 # Each header as a file of its own. Build this target to check that they all compile alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ../include/*.hpp)

@@ -15,10 +15,6 @@ namespace support {
 
 using namespace threebody::spectral;
 
-std::vector<double> log_spaced(double first, double last, std::size_t count) {
-    return each(spaced(0, 1, count), [&](double t) { return first * std::pow(last / first, t); });
-}
-
 std::vector<Column> dimension_curves(const Spectrum& spectrum, const std::vector<double>& scales) {
     std::vector<Column> columns{{"x", scales}};
     for (int power = 2; power <= 10; power += 2) columns.push_back({fmt::format("u{}", power), {}});

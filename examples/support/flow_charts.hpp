@@ -11,9 +11,6 @@
 
 namespace support {
 
-/// `count` numbers evenly spaced in their logarithm, both ends included.
-[[nodiscard]] std::vector<double> log_spaced(double first, double last, std::size_t count);
-
 /// The columns x, then u2, u4, ..., u10 with their canonical dimensions.
 [[nodiscard]] std::vector<Column> dimension_curves(const threebody::spectral::Spectrum& spectrum,
                                                    const std::vector<double>& scales);
