@@ -1,4 +1,5 @@
 #include <cmath>
+#include <cstdlib>
 #include <numbers>
 #include <stdexcept>
 #include <vector>
@@ -90,4 +91,21 @@ TEST_CASE("the oscillator truncation refuses what it cannot compute") {
         const auto steep = [&] { level([&](double r) { return std::pow(r, -power); }, 2, 4, 20); };
         CHECK(test::contains(test::refusal<std::runtime_error>(steep), "too singular"));
     }
+}
+
+TEST_CASE("a local potential in momentum space has the same levels") {
+    constexpr double step = 0.05;
+    NonlocalPotential potential{step, Eigen::MatrixXd(300, 300)};
+    for (Eigen::Index n = 0; n < potential.kernel.size(); ++n) {
+        const auto [i, j] = std::div(n, potential.kernel.rows());
+        const auto transform = [](Eigen::Index count) {
+            return -25 * 1.6 * std::numbers::inv_sqrtpi *
+                   std::exp(-std::pow(0.8 * step * static_cast<double>(count), 2));
+        };
+        potential.kernel(i, j) = transform(i - j) - transform(i + j + 1);
+    }
+    const auto well = [](double r) { return -50 * std::exp(-std::pow(r / 1.6, 2)); };
+    CHECK(test::error(oscillator_levels(potential, nucleon, {15}, {.nmax = 20}).back().energy,
+                      level(well, 3, 20, 15).energy) < 1e-11);
+    CHECK_REFUSES("too coarse", oscillator_levels(potential, nucleon, {0.1}));
 }

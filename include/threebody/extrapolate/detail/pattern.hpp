@@ -39,7 +39,7 @@ public:
         place_ = last_place(curves);
         const double hw = energy_ ? anchor_energy(table, curves) : anchor_radius(curves);
         inputs_.push_back(squashed(place_));
-        inputs_.push_back(10.0F / static_cast<float>(std::clamp(curves.back().nmax(), 6, 30)));
+        inputs_.push_back(10.0F / static_cast<float>(std::clamp(curves.back().nmax(), 6, 64)));
         inputs_.push_back(static_cast<float>(
             std::clamp(std::log(unit_ / (energy_ ? hw : origin_)), -9.0, 0.0) / 3 + 1.5));
         for (std::size_t back = 0; back < levels; ++back) describe_level(curves, back);

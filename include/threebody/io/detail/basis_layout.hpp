@@ -88,7 +88,9 @@ struct Entry {
     std::vector<std::string> names = table.cells(0);
     if (table.rows() > 1 && is_value(names.at(0)) && table.cells(1).size() == names.size() + 1)
         names.emplace(names.begin());
-    const bool in_first_row = !is_value(names.at(0)) && numbers_in(names).size() >= 2;
+    const bool in_first_row = table.rows() > 1 && !is_value(names.at(0)) &&
+                              numbers_in(names).size() >= 2 && is_value(table.cells(1).at(0)) &&
+                              !(nmax_column(table) && hw_column(table));
     if (!in_first_row) names = table.header();
     const std::vector<double> across = numbers_in(names);
     if (across.size() < 2) return std::nullopt;
