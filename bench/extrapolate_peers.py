@@ -49,7 +49,7 @@ def time_torch(batch: int, steps: int = 200) -> None:
     examples = torch.randn(steps * batch, 13)
 
     def epoch() -> None:
-        for rows in examples[torch.randperm(len(examples))].split(batch):
+        for rows in examples[torch.randperm(len(examples))].view(steps, batch, 13):
             optimiser.zero_grad()
             loss = nn.functional.mse_loss(network(rows[:, :12]), rows[:, 12:])
             torch.autograd.backward(loss)

@@ -51,7 +51,9 @@ namespace detail {
     const auto order = only_order(table);
     require(order.has_value(), table.name(),
             ": it is not clear which columns hold Nmax, hw and the value; name them nmax, hw and ",
-            energy ? "energy" : "radius", ", or choose them with --columns NMAX,HW,VALUE");
+            energy ? "energy" : "radius",
+            ", or choose them with --columns NMAX,HW,VALUE; a matrix needs a number above each "
+            "column of values");
     return list_entries(table, *order);
 }
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <initializer_list>
 #include <numeric>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <threebody/io/table.hpp>
@@ -73,7 +75,7 @@ struct Entry {
     std::vector<double> numbers;
     for (std::size_t i = 1; i < names.size(); ++i) {
         const std::size_t first = names[i].find_first_of("-0123456789");
-        if (first == std::string::npos) return {};
+        if (first == std::string::npos || is_error_value(names[i])) return {};
         const auto number =
             parse_number(names[i].substr(first, names[i].find_last_of("0123456789") + 1 - first));
         if (!number || *number < 0) return {};
@@ -100,9 +102,15 @@ struct Entry {
     std::iota(columns.begin(), columns.end(), 0);
     const auto numbers = body.numbers(columns, 1);
     const std::string corner = lower_case(names[0]);
-    require(!corner.empty() || is_ladder(numbers[0]) != is_ladder(across), table.name(),
+    const auto begins = [&](std::initializer_list<std::string_view> words) {
+        return std::ranges::any_of(words,
+                                   [&](std::string_view word) { return corner.starts_with(word); });
+    };
+    const bool says_nmax = corner == "n" || begins({"nmax", "n_max", "n max"});
+    const bool named = says_nmax || begins({"hw", "hbar", "omega", "\u0127", "\u210f"});
+    require(named || is_ladder(numbers[0]) != is_ladder(across), table.name(),
             ": write Nmax or hw in the corner of the matrix, to name its first column");
-    const bool nmax_down = corner.empty() ? is_ladder(numbers[0]) : corner.starts_with('n');
+    const bool nmax_down = named ? says_nmax : is_ladder(numbers[0]);
     std::vector<Entry> entries;
     for (std::size_t row = 0; row < body.rows(); ++row) {
         for (std::size_t i = 0; i < across.size(); ++i) {
