@@ -9,7 +9,7 @@ if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
 endif()
 add_compile_definitions(THREEBODY_BENCHMARK_UNIT="${unit}")
 
-add_executable(bench suite.cpp core.cpp faddeev.cpp search.cpp spectral.cpp)
+add_executable(bench suite.cpp core.cpp extrapolate.cpp faddeev.cpp search.cpp spectral.cpp)
 threebody_build_as_one(bench)
 target_link_libraries(bench PRIVATE threebody_support benchmark::benchmark)
 target_compile_definitions(bench PRIVATE THREEBODY_COMMAND="$<TARGET_FILE:threebody>")

@@ -170,6 +170,7 @@ int main(int count, char** words) {
 #ifndef THREEBODY_PORTABLE
         bench::add_search();
         bench::add_faddeev();
+        bench::add_extrapolate();
         bench::add_spectral();
 #endif
         bench::Recorder recorder;

@@ -28,6 +28,7 @@ void add_on_both(Timing timing, double goal = 1.8);
 void compare(const std::string& ours, const std::string& peer, double goal = 2);
 
 void add_core();
+void add_extrapolate();
 void add_faddeev();
 void add_search();
 void add_spectral();

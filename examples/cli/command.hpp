@@ -95,6 +95,7 @@ void add_dimer(CLI::App& app);
 void add_trimer(CLI::App& app);
 void add_adiabatic(CLI::App& app);
 void add_oscillator(CLI::App& app);
+void add_extrapolate(CLI::App& app);
 void add_flow(CLI::App& app);
 void add_detect(CLI::App& app);
 

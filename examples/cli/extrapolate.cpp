@@ -193,12 +193,8 @@ void add_table_options(CLI::App& command, ExtrapolateOptions& options) {
         ->required();
     command.add_option("--observable", options.observable, "What to extrapolate")
         ->check(CLI::IsMember({"energy", "radius"}));
-    command
-        .add_option("--columns", options.columns,
-                    "Those of Nmax, hw and the value, by name or number")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->default_str("");
+    add_list(command, "--columns", options.columns,
+             "Those of Nmax, hw and the value, by name or number");
     command.add_option("--nmin", options.least_nmax, "The least Nmax to use")
         ->transform(whole_number(0, BasisTable::max_nmax));
     command.add_option("--nmax", options.nmax, "The greatest Nmax to use")
@@ -224,15 +220,8 @@ void add_network_options(CLI::App& command, ExtrapolateOptions& options) {
     support::NetworkSettings& networks = options.settings.networks;
     CLI::App& group = *command.add_option_group("Training on first use");
     group.option_defaults()->always_capture_default();
-    group.add_option("--training", options.training, "Your own tables for TUDa to learn from")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->default_str("");
-    group.add_option("--limits", options.limits, "Their converged values")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->default_str("")
-        ->check(finite_number());
+    add_list(group, "--training", options.training, "Your own tables for TUDa to learn from");
+    add_list(group, "--limits", options.limits, "Their converged values")->check(finite_number());
     group
         .add_option("--interactions", networks.interactions,
                     "Random forces for our training tables")

@@ -21,9 +21,10 @@ int run(int count, char** words) {
     app.set_version_flag("--version", THREEBODY_VERSION);
     app.require_subcommand(0, 1);
     app.option_defaults()->always_capture_default();
-    for (const auto add : {cli::add_coupling, cli::add_generate, cli::add_loss, cli::add_train,
-                           cli::add_search, cli::add_dimer, cli::add_trimer, cli::add_adiabatic,
-                           cli::add_oscillator, cli::add_flow, cli::add_detect})
+    for (const auto add :
+         {cli::add_coupling, cli::add_generate, cli::add_loss, cli::add_train, cli::add_search,
+          cli::add_dimer, cli::add_trimer, cli::add_adiabatic, cli::add_oscillator,
+          cli::add_extrapolate, cli::add_flow, cli::add_detect})
         add(app);
     try {
         app.parse(count, words);

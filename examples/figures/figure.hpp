@@ -30,6 +30,8 @@ using Figures = std::vector<Figure>;
 // `reduced` asks for small models and scans, for a quick check.
 [[nodiscard]] Figures efimov_plot(bool reduced);
 [[nodiscard]] Figures inverse_square(bool reduced);
+[[nodiscard]] Figures extrapolation_histograms(bool reduced);
+[[nodiscard]] Figures extrapolation_calibration(bool reduced);
 [[nodiscard]] Figures flow_noise(bool reduced);
 [[nodiscard]] Figures flow_signal(bool reduced);
 [[nodiscard]] Figures detection_power(bool reduced);

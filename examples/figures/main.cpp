@@ -42,6 +42,8 @@ constexpr std::array programs{
     Program{"pole_counts", "limit-cycles", of_paper<pole_counts>},
     Program{"efimov_plot", "faddeev", efimov_plot},
     Program{"inverse_square", "faddeev", inverse_square},
+    Program{"extrapolation_histograms", "extrapolation", extrapolation_histograms},
+    Program{"extrapolation_calibration", "extrapolation", extrapolation_calibration},
     Program{"flow_noise", "spectral-flow", flow_noise},
     Program{"flow_signal", "spectral-flow", flow_signal},
     Program{"detection_power", "spectral-flow", detection_power},

@@ -55,7 +55,7 @@ Record record(support::Extrapolator& extrapolator, Method method,
 
 }  // namespace
 
-figure::Drawing figure::draw(bool reduced) {
+figure::Figures figure::extrapolation_calibration(bool reduced) {
     constexpr std::size_t beyond_any_training = 1'000'000;
     const auto family = support::interactions(beyond_any_training, reduced ? 12 : 200);
     const support::NetworkSettings networks =
@@ -80,5 +80,5 @@ plot errors using 'exponential':'recommended' with points lt 1 ps 0.3, x lt 7 ti
         record(extrapolator, Method::tuda, tables).report("tuda", figure);
         record(extrapolator, Method::exponential, tables).report("exponential", figure);
     }
-    return {"extrapolation", {figure}};
+    return {figure};
 }

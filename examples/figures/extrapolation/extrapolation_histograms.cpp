@@ -32,8 +32,7 @@ figure::Figure histograms(support::Method method, const std::string& label, cons
 
 }  // namespace
 
-figure::Drawing figure::draw(bool reduced) {
-    return {"extrapolation",
-            {histograms(support::Method::isu, "ISU", "fig01_isu", reduced),
-             histograms(support::Method::tuda, "TUDa", "fig02_tuda", reduced)}};
+figure::Figures figure::extrapolation_histograms(bool reduced) {
+    return {histograms(support::Method::isu, "ISU", "fig01_isu", reduced),
+            histograms(support::Method::tuda, "TUDa", "fig02_tuda", reduced)};
 }
