@@ -8,7 +8,7 @@ if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
 endif()
 add_compile_definitions(THREEBODY_BENCHMARK_UNIT="${unit}")
 
-add_executable(bench suite.cpp core.cpp search.cpp)
+add_executable(bench suite.cpp core.cpp search.cpp extrapolate.cpp)
 target_link_libraries(bench PRIVATE threebody_support benchmark::benchmark)
 target_compile_definitions(bench PRIVATE THREEBODY_COMMAND="$<TARGET_FILE:threebody>")
 add_dependencies(bench threebody)

@@ -160,6 +160,7 @@ int main(int count, char** words) {
         bench::add_core();
 #ifndef THREEBODY_PORTABLE
         bench::add_search();
+        bench::add_extrapolate();
 #endif
         bench::Recorder recorder;
         benchmark::RunSpecifiedBenchmarks(&recorder);

@@ -26,5 +26,6 @@ void compare(const std::string& ours, const std::string& peer, double goal = 2);
 
 void add_core();
 void add_search();
+void add_extrapolate();
 
 }  // namespace bench

@@ -20,6 +20,7 @@ threebody_add_tests(core)
 threebody_add_tests(ml)
 threebody_add_tests(search)
 threebody_add_tests(io)
+threebody_add_tests(extrapolate)
 
 # Each header as a file of its own. Build this target to check that they all compile alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ../include/*.hpp)

@@ -79,5 +79,6 @@ void add_generate(CLI::App& app);
 void add_loss(CLI::App& app);
 void add_train(CLI::App& app);
 void add_search(CLI::App& app);
+void add_extrapolate(CLI::App& app);
 
 }  // namespace cli

@@ -21,8 +21,8 @@ int run(int count, char** words) {
     app.set_version_flag("--version", THREEBODY_VERSION);
     app.require_subcommand(0, 1);
     app.option_defaults()->always_capture_default();
-    for (const auto add :
-         {cli::add_coupling, cli::add_generate, cli::add_loss, cli::add_train, cli::add_search})
+    for (const auto add : {cli::add_coupling, cli::add_generate, cli::add_loss, cli::add_train,
+                           cli::add_search, cli::add_extrapolate})
         add(app);
     try {
         app.parse(count, words);
