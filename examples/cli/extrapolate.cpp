@@ -19,8 +19,8 @@ namespace cli {
 using namespace threebody;
 using extrapolate::BasisTable;
 using extrapolate::Observable;
-using support::Finding;
 using support::Method;
+using support::MethodResult;
 
 namespace {
 
@@ -115,7 +115,7 @@ nlohmann::json settings_json(const ExtrapolateOptions& options,
 }
 
 /// The value to the second digit of its error, then the errors and the remark.
-std::string line_of(const char* name, const Finding& finding) {
+std::string line_of(const char* name, const MethodResult& finding) {
     std::string value = "-";
     std::string errors;
     if (const auto& estimate = finding.estimate; estimate && estimate->interval) {
@@ -131,7 +131,7 @@ std::string line_of(const char* name, const Finding& finding) {
     return fmt::format("{:<12} {:<10} {:<18} {}\n", name, value, errors, finding.remark);
 }
 
-void add_finding(Report& report, Method method, const Finding& finding) {
+void add_finding(Report& report, Method method, const MethodResult& finding) {
     const char* const name = method_names.at(static_cast<std::size_t>(method));
     nlohmann::json& json = report.results["methods"][name] =
         support::estimate_json(finding.estimate);
@@ -151,8 +151,8 @@ Report run(const ExtrapolateOptions& options, const Common& common) {
 
     const Method method = options.chosen();
     const std::size_t past = common.plot.empty() && options.out.empty() ? 1 : 5;
-    const std::vector<Finding> history = extrapolator.history(method, table, past);
-    const Finding& last = history.back();
+    const std::vector<MethodResult> history = extrapolator.history(method, table, past);
+    const MethodResult& last = history.back();
     support::cluster::on_root([&] {
         detail::require(last.applicable, options.file, ": there is no ",
                         method_names.at(static_cast<std::size_t>(method)), " value: ", last.remark);

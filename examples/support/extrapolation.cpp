@@ -47,7 +47,7 @@ IsuTally train_on_all_ranks(const IsuEnsemble& ensemble, std::size_t count) {
     return tally;
 }
 
-Finding from_exponential(const BasisTable& table) {
+MethodResult from_exponential(const BasisTable& table) {
     const auto [estimate, hw] = exponential(table);
     return {.estimate = estimate,
             .remark = fmt::format("at hw = {:g}{}", hw,
@@ -55,13 +55,14 @@ Finding from_exponential(const BasisTable& table) {
             .details = {{"hw", hw}}};
 }
 
-Finding from_crossing(const BasisTable& table) {
+MethodResult from_crossing(const BasisTable& table) {
     const auto [estimate, hw, all] = crossing_point(table);
-    Finding finding{.estimate = estimate,
-                    .remark = fmt::format(
-                        "at hw = {:.4g}{}", hw,
+    MethodResult finding{
+        .estimate = estimate,
+        .remark =
+            fmt::format("at hw = {:.4g}{}", hw,
                         estimate.interval ? "" : "; an error needs a crossing at the Nmax before"),
-                    .details = {{"hw", hw}}};
+        .details = {{"hw", hw}}};
     for (const Crossing& one : all)
         finding.details["crossings"].push_back({{"hw", one.hw}, {"value", one.value}});
     return finding;
@@ -69,7 +70,7 @@ Finding from_crossing(const BasisTable& table) {
 
 }  // namespace
 
-Finding Extrapolator::recommended(const Table& table) {
+MethodResult Extrapolator::recommended(const Table& table) {
     // A table that is too short is refused before any training.
     static_cast<void>(detail::Pattern(table));
     const bool s_shell = settings_.protons && settings_.neutrons &&
@@ -81,7 +82,7 @@ Finding Extrapolator::recommended(const Table& table) {
             .details = {{"s_shell", s_shell}, {"widening", recommender_->widening}}};
 }
 
-Finding Extrapolator::isu(const Table& table) const {
+MethodResult Extrapolator::isu(const Table& table) const {
     const Table part = table.select(settings_.isu_window.value_or(isu_window));
     IsuCuts cuts = IsuCuts::of(table.observable());
     if (settings_.paper_cuts) cuts.settling.reset();
@@ -90,8 +91,8 @@ Finding Extrapolator::isu(const Table& table) const {
         train_on_all_ranks(IsuEnsemble(part, {.cuts = cuts, .seed = settings_.seed}),
                            settings_.isu_networks.value_or(quick));
     const std::vector<double> predictions = tally.predictions();
-    Finding finding{.estimate = tally.estimate(),
-                    .remark = fmt::format("{} networks; after", tally.trained())};
+    MethodResult finding{.estimate = tally.estimate(),
+                         .remark = fmt::format("{} networks; after", tally.trained())};
     nlohmann::json counts{{"trained", tally.trained()}};
     const auto count = [&](const std::string& cut, std::size_t left) {
         counts[cut] = left;
@@ -109,7 +110,7 @@ Finding Extrapolator::isu(const Table& table) const {
     return finding;
 }
 
-Finding Extrapolator::tuda(const Table& table) {
+MethodResult Extrapolator::tuda(const Table& table) {
     const std::vector<double> frequencies = each(tuda_sequences(table), &Sequence::hw);
     if (tuda_networks_.empty()) tuda_networks_ = kept_tuda(table.observable(), settings_.networks);
     const Tuda result = threebody::extrapolate::tuda(table, tuda_networks_);
@@ -126,11 +127,11 @@ Finding Extrapolator::tuda(const Table& table) {
 }
 
 /// The envelope's value or else the naive one, but never one above the variational bound.
-Finding Extrapolator::infrared(const Table& table) const {
+MethodResult Extrapolator::infrared(const Table& table) const {
     detail::need(table.observable() == Observable::energy, "it applies to energies");
     detail::need(settings_.protons && settings_.neutrons, "it needs --protons and --neutrons");
     const Nucleus nucleus{*settings_.protons, *settings_.neutrons};
-    Finding finding{.applicable = false};
+    MethodResult finding{.applicable = false};
     const auto fit = [&](const char* name, auto method) {
         nlohmann::json& details = finding.details[name];
         finding.remark += fmt::format("{}{}: ", finding.remark.empty() ? "" : "; ", name);
@@ -157,7 +158,7 @@ Finding Extrapolator::infrared(const Table& table) const {
     return finding;
 }
 
-Finding Extrapolator::dispatch(Method method, const Table& table) {
+MethodResult Extrapolator::dispatch(Method method, const Table& table) {
     try {
         switch (method) {
             case Method::recommended:
@@ -178,8 +179,8 @@ Finding Extrapolator::dispatch(Method method, const Table& table) {
     }
 }
 
-Finding Extrapolator::apply(Method method, const Table& table) {
-    Finding finding;
+MethodResult Extrapolator::apply(Method method, const Table& table) {
+    MethodResult finding;
     const auto work = [&] { finding = dispatch(method, table); };
     method == Method::isu ? work() : cluster::on_root(work);
     finding.nmax = table.curves().back().nmax();
@@ -191,8 +192,9 @@ Finding Extrapolator::apply(Method method, const Table& table) {
     return finding;
 }
 
-std::vector<Finding> Extrapolator::history(Method method, const Table& table, std::size_t count) {
-    std::vector<Finding> findings;
+std::vector<MethodResult> Extrapolator::history(Method method, const Table& table,
+                                                std::size_t count) {
+    std::vector<MethodResult> findings;
     for (const Curve& curve :
          std::span(table.curves()).last(std::min(count, table.curves().size())))
         findings.push_back(apply(method, table.select({.nmax = curve.nmax()})));
@@ -207,9 +209,9 @@ nlohmann::json estimate_json(const std::optional<Estimate>& estimate) {
     return json;
 }
 
-std::vector<Column> estimate_columns(const std::vector<Finding>& findings) {
+std::vector<Column> estimate_columns(const std::vector<MethodResult>& findings) {
     std::vector<Column> columns{{"nmax", {}}, {"value", {}}, {"lower", {}}, {"upper", {}}};
-    for (const Finding& finding : findings) {
+    for (const MethodResult& finding : findings) {
         if (!finding.estimate) continue;
         const auto [lower, upper] = finding.estimate->interval.value_or(Interval{NAN, NAN});
         const std::array row{static_cast<double>(finding.nmax), finding.estimate->value, lower,

@@ -20,7 +20,7 @@ namespace support {
 enum class Method : unsigned char { recommended, isu, tuda, exponential, infrared, crossing };
 
 /// What a method made of a table.
-struct Finding {
+struct MethodResult {
     int nmax = 0;
     std::optional<threebody::extrapolate::Estimate> estimate{};
     std::string remark{};    ///< how it got there, or why it has no estimate
@@ -48,18 +48,18 @@ public:
 
     explicit Extrapolator(ExtrapolationSettings settings) : settings_(std::move(settings)) {}
 
-    [[nodiscard]] Finding apply(Method method, const Table& table);
+    [[nodiscard]] MethodResult apply(Method method, const Table& table);
 
     /// The findings with the table cut off at each of its last `count` Nmax.
-    [[nodiscard]] std::vector<Finding> history(Method method, const Table& table,
-                                               std::size_t count);
+    [[nodiscard]] std::vector<MethodResult> history(Method method, const Table& table,
+                                                    std::size_t count);
 
 private:
-    [[nodiscard]] Finding dispatch(Method method, const Table& table);
-    [[nodiscard]] Finding recommended(const Table& table);
-    [[nodiscard]] Finding isu(const Table& table) const;
-    [[nodiscard]] Finding tuda(const Table& table);
-    [[nodiscard]] Finding infrared(const Table& table) const;
+    [[nodiscard]] MethodResult dispatch(Method method, const Table& table);
+    [[nodiscard]] MethodResult recommended(const Table& table);
+    [[nodiscard]] MethodResult isu(const Table& table) const;
+    [[nodiscard]] MethodResult tuda(const Table& table);
+    [[nodiscard]] MethodResult infrared(const Table& table) const;
 
     ExtrapolationSettings settings_;
     std::vector<threebody::ml::Network<>> tuda_networks_;
@@ -71,6 +71,6 @@ private:
     const std::optional<threebody::extrapolate::Estimate>& estimate);
 
 /// The columns nmax, value, lower and upper of the findings that have an estimate.
-[[nodiscard]] std::vector<Column> estimate_columns(const std::vector<Finding>& findings);
+[[nodiscard]] std::vector<Column> estimate_columns(const std::vector<MethodResult>& findings);
 
 }  // namespace support

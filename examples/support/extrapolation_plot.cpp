@@ -36,10 +36,10 @@ std::vector<Column> sequences(const BasisTable& table) {
 }
 
 /// Each histogram lies on its side, to the right of its Nmax.
-std::vector<Column> sideways_bins(const std::vector<Finding>& findings, const Interval& view) {
+std::vector<Column> sideways_bins(const std::vector<MethodResult>& findings, const Interval& view) {
     std::vector<Column> columns{
         {"nmax", {}}, {"end", {}}, {"low", {}}, {"high", {}}, {"inside", {}}};
-    for (const Finding& finding : findings) {
+    for (const MethodResult& finding : findings) {
         if (finding.bins.empty() || !finding.estimate) continue;
         const std::vector<double>& centres = finding.bins[0].values;
         const std::vector<double>& counts = finding.bins[1].values;
@@ -98,10 +98,10 @@ void add_row(Plot& plot, const ExtrapolationRow& row, std::size_t number) {
     layer("bins", sideways_bins(row.findings, view),
           "'nmax':'low':'nmax':'end':'low':'high':(column('inside') > 0 ? 0xe69f00 : 0x56b4e9) "
           "with boxxyerror lc rgb variable fill solid noborder");
-    const auto bars = [&](const char* name, std::vector<Finding> findings, double shift, int type,
-                          const std::string& title) {
+    const auto bars = [&](const char* name, std::vector<MethodResult> findings, double shift,
+                          int type, const std::string& title) {
         // gnuplot would drop an estimate without an interval.
-        for (Finding& finding : findings) {
+        for (MethodResult& finding : findings) {
             if (finding.estimate && !finding.estimate->interval)
                 finding.estimate = Estimate::symmetric(finding.estimate->value, 0);
         }
@@ -114,7 +114,7 @@ void add_row(Plot& plot, const ExtrapolationRow& row, std::size_t number) {
     bars("recommended", row.recommended, -0.3, 2, "recommended");
     if (energy && !row.limit)
         layers += fmt::format(", {:.10e} lt 7 dt 3 title 'variational bound'", row.table.lowest());
-    const auto first = std::ranges::find_if(row.findings, &Finding::applicable);
+    const auto first = std::ranges::find_if(row.findings, &MethodResult::applicable);
     const int start = (first == row.findings.end() ? row.findings.back() : *first).nmax;
     plot.script +=
         fmt::format("unset offsets; set xrange [{}:{}]; set yrange [{}:{}]\nplot {}{}\n",

@@ -12,8 +12,8 @@ namespace support {
 struct ExtrapolationRow {
     threebody::extrapolate::BasisTable table;
     std::string method;
-    std::vector<Finding> findings;       ///< drawn with their histograms, if they have any
-    std::vector<Finding> recommended{};  ///< drawn beside them
+    std::vector<MethodResult> findings;       ///< drawn with their histograms, if they have any
+    std::vector<MethodResult> recommended{};  ///< drawn beside them
     std::optional<double> limit{};
 };
 

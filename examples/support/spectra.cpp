@@ -12,7 +12,7 @@
 namespace support {
 
 using namespace threebody;
-using detail::require;
+using threebody::detail::require;
 
 Observations read_observations(const SpectrumFile& file) {
     io::MatrixOptions options{.columns = file.columns, .max_entries = spectral::limits::entries};

@@ -63,7 +63,7 @@ TEST_CASE("At unitarity the tower is endless") {
     CHECK(error(tower.levels[2].energy / tower.levels[3].energy, 515.035) < 1e-5);
 }
 
-TEST_CASE("All waves agree with correlated Gaussians") {
+TEST_CASE("All waves agree with correlated Gaussians", "[slow]") {
     check_levels(trimers(model("volkov").potential()), 1e-6, {{-8.46488578, 1e-8, 1.7392448}});
     check_levels(trimers(model("volkov").potential(), {.states = 1, .l_max = 2}), 1e-6,
                  {{-8.463742, 1e-8, 0}});
@@ -71,7 +71,7 @@ TEST_CASE("All waves agree with correlated Gaussians") {
                  {{-8.25268, 1e-5, 1.68084}});
 }
 
-TEST_CASE("Helium has two levels") {
+TEST_CASE("Helium has two levels", "[slow]") {
     const Trimers all = trimers(model("lm2m2").potential(), {.tolerance = 1e-4});
     check_levels(all, 1e-4, {{-0.126408, 2e-6, 6.3250}, {-0.00227126, 3e-8, 60.381}});
     CHECK((all.levels.size() == 2 && !all.more_levels));
@@ -80,7 +80,7 @@ TEST_CASE("Helium has two levels") {
                  {{-0.0887987, 1e-7, 7.30311}, {-0.00200889, 1e-8, 69.076}});
 }
 
-TEST_CASE("A trimer that only the higher waves bind is found") {
+TEST_CASE("A trimer that only the higher waves bind is found", "[slow]") {
     const PairPotential table = test::sampled(test::lennard_jones(20.5), 0.3, 100, 600, true);
     const Trimers s_wave = trimers(table, {.tolerance = 1e-3, .l_max = 0});
     CHECK((s_wave.converged() && s_wave.levels.empty()));
@@ -88,7 +88,7 @@ TEST_CASE("A trimer that only the higher waves bind is found") {
     CHECK((all.converged() && !all.dimer && all.levels.size() == 1));
 }
 
-TEST_CASE("A deep well has the levels and the wave function of an oscillator") {
+TEST_CASE("A deep well has the levels and the wave function of an oscillator", "[slow]") {
     // V = -depth exp(-r^2) is -depth + depth r^2 - depth r^4 / 2 + ...
     constexpr double depth = 2000;
     const double quantum = std::sqrt(6 * depth);
@@ -142,7 +142,7 @@ TEST_CASE("A tuned three-body force gives the chosen energy") {
                   tune_three_body(helium, {.three_body = gaussian_force(1, 10)}, -0.001));
 }
 
-TEST_CASE("The stated error holds for random wells, in any units") {
+TEST_CASE("The stated error holds for random wells, in any units", "[slow]") {
     threebody::Random random(11);
     for (int trial = 0; trial < 6; ++trial) {
         const double depth = random.uniform(3, 8);
@@ -173,7 +173,7 @@ TEST_CASE("Trimers have the same bits on any number of threads") {
     CHECK(test::on_threads(1, solve) == test::on_threads(3, solve));
 }
 
-TEST_CASE("What the solver cannot do is a failure or a refusal") {
+TEST_CASE("What the solver cannot do is a failure or a refusal", "[slow]") {
     const auto wall = [](double r) {
         return r < 0.7 ? std::numeric_limits<double>::infinity() : r < 1.7 ? -2.6 : 0;
     };

@@ -87,8 +87,9 @@ Figure couplings(const Noise& noise) {
 Figure finite_mass(const Noise& noise) {
     const std::vector<Couplings> starts{
         {0.001, 0.01, 1e-3}, {0.001, 0.02, 1e-3}, {0.001, 0.04, 1e-3}};
-    const std::vector<Point> points = flow(noise.law, starts[0], noise.scales).points;
-    const Point& before = points[points.size() - 2];
+    const std::vector<threebody::spectral::Point> points =
+        flow(noise.law, starts[0], noise.scales).points;
+    const threebody::spectral::Point& before = points[points.size() - 2];
     const double exponent = std::log(points.back().couplings.leading / before.couplings.leading) /
                                 std::log(points.back().scale / before.scale) -
                             1;
