@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -26,33 +27,39 @@ struct PeerGrid {
     double tolerance;
 };
 
-/// All that the peer does, on one plane with its box and as many unknowns. The peer's grid is
-/// polar, so it cannot be taken over node by node.
+/// All that the peer does, on one plane with its box and at least as many unknowns; the peer's grid
+/// is polar, so it cannot be taken over node by node. As there, a coarser grid gives the first
+/// energies. Returns the energy of the last level.
 double solve_on(const PeerGrid& grid) {
     using namespace faddeev::detail;
     const faddeev::PairPotential potential = faddeev::model(grid.model).potential();
-    benchmark::DoNotOptimize(
-        faddeev::dimers(potential, {.tolerance = 1e-6, .levels = 1}).converged);
-    const Survey survey(potential, 30);
-    const auto axis = [&](Survey::Coordinate coordinate) {
-        const Edges edges = survey.mesh(coordinate, std::numbers::sqrt2 * grid.r_max, 3.5, 3);
-        const double elements = std::round((std::sqrt(grid.unknowns) + 1) / degree + 0.3);
-        return Axis(distribute(
-            edges,
-            std::vector(edges.size() - 1, elements / static_cast<double>(edges.size() - 1))));
+    benchmark::DoNotOptimize(faddeev::dimers(potential, {.tolerance = 1e-6, .levels = 1}).converged);
+    const auto equation_with = [&](const Problem& problem, double unknowns) {
+        const auto axis = [&](Survey::Coordinate coordinate, double elements) {
+            const Edges edges = problem.pair->mesh(coordinate, std::numbers::sqrt2 * grid.r_max, 3.5, 2);
+            const std::size_t count = edges.size() - 1;
+            return Axis(distribute(edges, std::vector(count, elements / static_cast<double>(count))));
+        };
+        const Axis x = axis(Survey::Coordinate::pair, (std::sqrt(unknowns) + 1) / degree);
+        return Equation(problem, {x, axis(Survey::Coordinate::spectator, (unknowns / static_cast<double>(x.size()) + 1) / degree), 1}, 1);
     };
-    const Problem problem{&survey, {}, survey.reach(1e-9), {}};
-    const Equation equation(
-        problem, {axis(Survey::Coordinate::pair), axis(Survey::Coordinate::spectator), 1}, 1);
-    Locator locator(equation, 2 / std::pow(survey.range(), 2));
+    const Survey soft(potential, 7);
+    const Survey hard(potential, 70);
+    const Problem rough{&soft, {}, soft.reach(1e-5), {}};
+    const Problem exact{&hard, {}, hard.reach(1e-9), {}};
+    const Equation coarse = equation_with(rough, grid.unknowns / 4);
+    const Equation fine = equation_with(exact, grid.unknowns);
+    Locator locator(coarse, 2 / std::pow(soft.range(), 2));
     std::vector<Field<float>> fields;
     faddeev::detail::State state{};
     while (fields.size() < grid.states) {
         state = locator.next();
-        if (!polish(equation, state, 1e-8)) throw std::runtime_error("a level was lost");
-        fields.emplace_back(equation.plane(), state.coefficients.cast<float>());
+        const bool found = polish(coarse, state, 1e-3);
+        state = transferred(state, coarse.plane(), fine.plane());
+        if (!found || !polish(fine, state, grid.tolerance / 10)) throw std::runtime_error("a level was lost");
+        fields.emplace_back(fine.plane(), state.coefficients.cast<float>());
     }
-    benchmark::DoNotOptimize(profiles(equation.plane(), fields, 1).front().norm());
+    benchmark::DoNotOptimize(profiles(fine.plane(), fields, 1).front().norm());
     return state.energy * potential.hbar2_over_m;
 }
 

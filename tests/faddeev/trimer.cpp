@@ -80,6 +80,15 @@ TEST_CASE("Helium has two levels", "[slow]") {
                  {{-0.0887987, 1e-7, 7.30311}, {-0.00200889, 1e-8, 69.076}});
 }
 
+TEST_CASE("A halo level is not mistaken for the crowd of states that a core makes", "[slow]") {
+    for (const std::size_t states : {1U, 2U, 3U}) {
+        const Trimers found = trimers(model("lm2m2").potential(), {.tolerance = 3e-6, .states = states, .l_max = 0});
+        REQUIRE((found.converged() && found.levels.size() == std::min<std::size_t>(states, 2)));
+        CHECK(error(found.levels.back().energy, states == 1 ? -0.0887987 : -0.00200889) < 6e-6);
+        CHECK(found.more_levels == (states == 1));
+    }
+}
+
 TEST_CASE("A trimer that only the higher waves bind is found", "[slow]") {
     const PairPotential table = test::sampled(test::lennard_jones(20.5), 0.3, 100, 600, true);
     const Trimers s_wave = trimers(table, {.tolerance = 1e-3, .l_max = 0});

@@ -134,34 +134,54 @@ private:
     /// Forgets the levels and finds them anew.
     void locate(const Plane& near) {
         tracks_.clear();
-        Census found = count_all(near, goal_.states);
+        const Census found = count_all(near, goal_.states);
         plane_ = equation_->plane();
         threshold_ = equation_->threshold();
-        const double range = problem_->pair->range();
-        Locator locator(*equation_, std::max(0.5 / (range * range), -equation_->threshold()));
-        std::size_t wanted = goal_.states;
-        for (double last = -std::numeric_limits<double>::infinity();
-             tracks_.size() < std::min(found.levels, wanted);) {
-            Track track{locator.next()};
-            if (!polish(*equation_, track.state, std::clamp(1e-2 * locator.margin(), 1e-6, 1e-3)))
-                break;
-            if (track.state.energy < last * (1 - 1e-5))
-                throw Stalled("two levels could not be told apart");
-            last = track.state.energy;
-            // A three-body force also binds states that are not symmetric under exchange.
-            track.spurious =
-                problem_->three_body &&
-                profiles(plane(), {Field<float>(plane(), track.state.coefficients.cast<float>())},
-                         1)[0]
-                        .norm() < 0.01 * track.state.coefficients.squaredNorm();
-            if (track.spurious) found = census(*equation_, equation_->threshold(), ++wanted + 1);
-            tracks_.push_back(std::move(track));
-        }
-        more_ = found.levels > wanted;
-        margin_ = more_ ? locator.margin() : found.margin;
         drift_ = 0;
         meshed_waves_ = 0;
         boxed_ = false;
+        for (const double care : {1.0, 0.2, 0.04}) {
+            if (try_to_locate(found, care)) return;
+            tracks_.clear();
+        }
+        throw Stalled("two levels could not be told apart");
+    }
+
+    /// Returns false if a level was missed or found twice.
+    bool try_to_locate(Census found, double care) {
+        const double range = problem_->pair->range();
+        Locator locator(*equation_, std::max(0.5 / (range * range), -threshold_), care);
+        std::size_t wanted = goal_.states;
+        while (tracks_.size() < std::min(found.levels, wanted)) {
+            Track track{locator.next()};
+            const bool marginal = threshold_ - track.state.energy < equation_->resolution();
+            if (!polish(*equation_, track.state, std::clamp(1e-2 * care * locator.margin(), 1e-6, 1e-3))) {
+                if (marginal) break;
+                return false;
+            }
+            if (!tracks_.empty() && !follows(track.state, tracks_.back().state, 1e-5)) return false;
+            // A three-body force also binds states that are not symmetric under exchange.
+            const Matrix& phi = track.state.coefficients;
+            track.spurious = problem_->three_body && profiles(plane_, {Field<float>(plane_, phi.cast<float>())}, 1)[0].norm() < 0.01 * phi.squaredNorm();
+            if (track.spurious) found = census(*equation_, threshold_, ++wanted + 1);
+            tracks_.push_back(std::move(track));
+        }
+        more_ = found.levels > wanted && tracks_.size() == wanted;
+        margin_ = more_ ? care * locator.margin() : found.margin;
+        return !more_ || count_to_top();
+    }
+
+    [[nodiscard]] static bool follows(const State& state, const State& below, double slack) {
+        return state.energy > below.energy * (1 + slack) && !is_same(state, below);
+    }
+
+    /// Whether the levels up to the last track are just the tracks.
+    bool count_to_top() {
+        const double top = tracks_.back().state.energy;
+        const double step = std::min(0.01, 0.3 * margin_);
+        const Census found = census(*equation_, top + step * (equation_->threshold() - top), tracks_.size() + 1);
+        margin_ = std::min(margin_, found.margin + step);
+        return found.levels == tracks_.size();
     }
 
     /// Without a level, only a finer plane can show whether there should be one.
@@ -176,52 +196,38 @@ private:
     }
 
     void recount() {
-        Census found{};
+        drift_ = 0;
         if (more_) {
             build(*soft_, plane_);
-            const double top = tracks_.back().state.energy;
-            found = census(*equation_,
-                           top + std::min(0.01, 0.3 * margin_) * (equation_->threshold() - top),
-                           tracks_.size() + 1);
-        } else {
-            found = count_all(plane_, tracks_.size());
+            if (!count_to_top()) locate(plane_);
+            return;
         }
-        if (found.levels != tracks_.size()) return locate(plane_);
-        if (!more_) margin_ = found.margin;
-        drift_ = 0;
+        const Census found = count_all(plane_, tracks_.size());
+        margin_ = found.margin;
+        if (found.levels != tracks_.size()) locate(plane_);
     }
 
     /// Solves on another plane. Returns the change of each energy, or none if a level was lost and
     /// all had to be found anew.
     std::vector<double> move_to(const Plane& next) {
-        const Plane& old = plane_;
         build(*problem_, next);
-        const Matrix across = old.x.transfer_to(next.x).transpose();
-        const Matrix along = old.y.transfer_to(next.y);
         std::vector<double> changes;
         std::vector<State> states;
         double largest = 0;
-        for (double last = -std::numeric_limits<double>::infinity(); const Track& track : tracks_) {
-            State state{track.state.energy,
-                        Matrix::Zero(next.y.size(), next.waves * next.x.size())};
-            serially([&] {
-                for (Index w = 0; w < old.waves; ++w)
-                    next.wave(state.coefficients, w) =
-                        along * Matrix(old.wave(track.state.coefficients, w) * across);
-            });
+        for (const Track& track : tracks_) {
+            State state = transferred(track.state, plane_, next);
             const bool held = polish(*equation_, state, accuracy());
-            if (!held || state.energy < last * (1 - 3 * accuracy())) {
+            if (!held || (!states.empty() && !follows(state, states.back(), 3 * accuracy()))) {
                 locate(next);
                 return {};
             }
-            last = state.energy;
             changes.push_back(state.energy - track.state.energy);
             largest = std::max(largest, std::abs(changes.back() / state.energy));
             states.push_back(std::move(state));
         }
         for (std::size_t i = 0; i < states.size(); ++i) tracks_[i].state = std::move(states[i]);
         drift_ += largest;
-        if (next.waves > old.waves || goal_.waves == next.waves) last_drift_ = largest;
+        if (next.waves > plane_.waves || goal_.waves == next.waves) last_drift_ = largest;
         plane_ = next;
         threshold_ = equation_->threshold();
         return changes;

@@ -22,6 +22,23 @@ struct State {
     Matrix coefficients;  ///< on the nodes
 };
 
+/// Whether two states on one plane are one and the same.
+[[nodiscard]] inline bool is_same(const State& a, const State& b) {
+    return std::abs(a.coefficients.cwiseProduct(b.coefficients).sum()) > 0.99 * a.coefficients.norm() * b.coefficients.norm();
+}
+
+/// A state interpolated to a plane with at least as many waves.
+[[nodiscard]] inline State transferred(const State& state, const Plane& from, const Plane& to) {
+    const Matrix across = from.x.transfer_to(to.x).transpose();
+    const Matrix along = from.y.transfer_to(to.y);
+    State result{state.energy, Matrix::Zero(to.y.size(), to.waves * to.x.size())};
+    parallel_for(static_cast<std::size_t>(from.waves), [&](std::size_t wave) {
+        const auto w = static_cast<Index>(wave);
+        to.wave(result.coefficients, w) = along * Matrix(from.wave(state.coefficients, w) * across);
+    });
+    return result;
+}
+
 /// The most vectors in a Krylov space: 300, or what fits into 600 MB.
 [[nodiscard]] inline Index krylov_limit(const Equation& equation) {
     return std::min<Index>(300, 150'000'000 / equation.plane().size());
@@ -118,8 +135,9 @@ struct Census {
 /// Finds the levels one after another from the lowest, well enough for `polish`.
 class Locator {
 public:
-    /// `depth` is a guess at how far the lowest level lies below the threshold.
-    Locator(const Equation& equation, double depth) : equation_(&equation), at_(std::log(depth)) {}
+    /// `depth` is a guess at how far the lowest level lies below the threshold. A `care` below 1
+    /// tightens all the tests.
+    Locator(const Equation& equation, double depth, double care = 1) : equation_(&equation), care_(care), at_(std::log(depth)) {}
 
     /// The next level, which must exist. This is the secant method for the logarithm of its
     /// eigenvalue against that of its depth, kept within a bracket.
@@ -133,6 +151,8 @@ public:
                 before = at_;
                 at_ += excess > 0 ? std::log1p(std::expm1(excess) / slope_)
                                   : std::max(excess / slope_, -7.0);
+                // Above 1, an eigenvalue is quicker to find.
+                at_ -= 0.05 * care_ * std::min(1.0, gap_ / slope_);
                 if (!(at_ > low && at_ < high) || (step > 8 && std::isfinite(high)))
                     at_ = std::midpoint(low, high);
             }
@@ -149,7 +169,7 @@ public:
                          : std::exp(at_) * spectrum.slope(0);
             gap_ = excess - log(index_ + 1);
             const double isolation = index_ == 0 ? gap_ : std::min(gap_, log(index_ - 1) - excess);
-            if (std::abs(excess) < std::min(0.25 * isolation, 0.4 * slope_) || high - low < 1e-4) {
+            if (std::abs(excess) < care_ * std::min(0.25 * isolation, 0.4 * slope_) || high - low < 1e-4) {
                 gap_ -= excess;
                 return spectrum.state(index_++);
             }
@@ -158,21 +178,24 @@ public:
         throw Stalled("a level could not be located");
     }
 
-    /// How far below 1 the next eigenvalue lies at the last level.
+    /// Roughly how far below 1 the next eigenvalue lies at the last level.
     [[nodiscard]] double margin() const { return -std::expm1(-gap_); }
 
 private:
-    /// Whether each eigenvalue up to the wanted one is told apart from the next, or from 1.
+    /// Whether each eigenvalue up to the wanted one is told apart from the next, or from 1. Below 1
+    /// lies the crowd that a core makes, and an eigenvalue above may still be hidden behind it.
     [[nodiscard]] bool is_clear(const std::vector<Ritz>& pairs) const {
         for (std::size_t i = 0; i <= index_; ++i) {
-            const double room =
-                std::max({pairs[i].value - pairs[i + 1].value, std::abs(pairs[i].value - 1), 1e-3});
-            if (pairs[i].residual > 0.05 * room) return false;
+            const double gap = pairs[i].value - pairs[i + 1].value;
+            const bool apart = pairs[i].value > 1 || pairs[i + 1].residual < 0.1 * gap;
+            const double room = std::max({apart ? gap : 0, std::abs(pairs[i].value - 1), 1e-3});
+            if (pairs[i].residual > 0.05 * care_ * room) return false;
         }
         return true;
     }
 
     const Equation* equation_;
+    double care_;
     std::size_t index_ = 0;
     double at_;         ///< ln(depth)
     double slope_ = 1;  ///< the fall of ln(eigenvalue) with it
