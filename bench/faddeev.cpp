@@ -33,15 +33,23 @@ struct PeerGrid {
 double solve_on(const PeerGrid& grid) {
     using namespace faddeev::detail;
     const faddeev::PairPotential potential = faddeev::model(grid.model).potential();
-    benchmark::DoNotOptimize(faddeev::dimers(potential, {.tolerance = 1e-6, .levels = 1}).converged);
+    benchmark::DoNotOptimize(
+        faddeev::dimers(potential, {.tolerance = 1e-6, .levels = 1}).converged);
     const auto equation_with = [&](const Problem& problem, double unknowns) {
         const auto axis = [&](Survey::Coordinate coordinate, double elements) {
-            const Edges edges = problem.pair->mesh(coordinate, std::numbers::sqrt2 * grid.r_max, 3.5, 2);
+            const Edges edges =
+                problem.pair->mesh(coordinate, std::numbers::sqrt2 * grid.r_max, 3.5, 2);
             const std::size_t count = edges.size() - 1;
-            return Axis(distribute(edges, std::vector(count, elements / static_cast<double>(count))));
+            return Axis(
+                distribute(edges, std::vector(count, elements / static_cast<double>(count))));
         };
         const Axis x = axis(Survey::Coordinate::pair, (std::sqrt(unknowns) + 1) / degree);
-        return Equation(problem, {x, axis(Survey::Coordinate::spectator, (unknowns / static_cast<double>(x.size()) + 1) / degree), 1}, 1);
+        return Equation(problem,
+                        {x,
+                         axis(Survey::Coordinate::spectator,
+                              (unknowns / static_cast<double>(x.size()) + 1) / degree),
+                         1},
+                        1);
     };
     const Survey soft(potential, 7);
     const Survey hard(potential, 70);
@@ -56,7 +64,8 @@ double solve_on(const PeerGrid& grid) {
         state = locator.next();
         const bool found = polish(coarse, state, 1e-3);
         state = transferred(state, coarse.plane(), fine.plane());
-        if (!found || !polish(fine, state, grid.tolerance / 10)) throw std::runtime_error("a level was lost");
+        if (!found || !polish(fine, state, grid.tolerance / 10))
+            throw std::runtime_error("a level was lost");
         fields.emplace_back(fine.plane(), state.coefficients.cast<float>());
     }
     benchmark::DoNotOptimize(profiles(fine.plane(), fields, 1).front().norm());

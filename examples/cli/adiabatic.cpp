@@ -2,6 +2,7 @@
 #include <memory>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <threebody/faddeev/adiabatic.hpp>
 #include <threebody/faddeev/inverse_square.hpp>

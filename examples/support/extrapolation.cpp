@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <threebody/extrapolate/crossing.hpp>
 #include <threebody/extrapolate/exponential.hpp>

@@ -82,11 +82,23 @@ TEST_CASE("Helium has two levels", "[slow]") {
 
 TEST_CASE("A halo level is not mistaken for the crowd of states that a core makes", "[slow]") {
     for (const std::size_t states : {1U, 2U, 3U}) {
-        const Trimers found = trimers(model("lm2m2").potential(), {.tolerance = 3e-6, .states = states, .l_max = 0});
+        const Trimers found =
+            trimers(model("lm2m2").potential(), {.tolerance = 3e-6, .states = states, .l_max = 0});
         REQUIRE((found.converged() && found.levels.size() == std::min<std::size_t>(states, 2)));
         CHECK(error(found.levels.back().energy, states == 1 ? -0.0887987 : -0.00200889) < 6e-6);
         CHECK(found.more_levels == (states == 1));
     }
+}
+
+TEST_CASE("The stated error holds where a halo magnifies the levelling of a core", "[slow]") {
+    const PairPotential shape{
+        [](double r) { return 2e3 * std::exp(-8 * r) - 1 / (std::pow(r, 6) + 1); }};
+    const PairPotential halo = scaled(shape, 1.0035 * unitary_strength(shape));
+    std::vector<Reference> references;
+    for (const Level& level : trimers(halo, {.tolerance = 1e-5}).levels)
+        references.push_back({level.energy, level.error, 0});
+    REQUIRE(references.size() == 3);
+    check_levels(trimers(halo, {.tolerance = 2e-4}), 2e-4, references);
 }
 
 TEST_CASE("A trimer that only the higher waves bind is found", "[slow]") {

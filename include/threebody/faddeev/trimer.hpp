@@ -74,23 +74,29 @@ inline void collect(const Refinement& refinement, double length, double energy, 
                           potential.knots};
     for (double& knot : reduced.knots) knot /= length;
 
-    const double opacity = 1.5 - std::log(tolerance) / 2;
+    // A long scattering length magnifies any error of the potential, as far as the levels reach.
+    const double scattering_length =
+        pair.scattering_length.value_or(std::numeric_limits<double>::infinity()) / length;
+    const double gain = std::clamp(
+        std::abs(scattering_length) / 30, 1.0,
+        std::pow(23.0, static_cast<double>(std::min<std::size_t>(options.states - 1, 5))));
+    const double opacity = 1.5 - std::log(tolerance / gain) / 2;
     const Survey survey(reduced, opacity);
     double share = 0;
-    Problem soft{&survey, {}, survey.reach(1e-3 * tolerance), [&] {
+    Problem soft{&survey, {}, survey.reach(3e-4 * tolerance), [&] {
                      if (progress) progress(share);
                  }};
     if (options.three_body)
         soft.three_body = [&](double r) { return options.three_body(length * r) / energy; };
-    // Waves above l_max do not feel a core, and then the others fall in it only like a power.
+    // The energies need more of a core than the count does. Waves above l_max do not feel it, and
+    // then the others fall in it only like a power.
     Problem problem = soft;
     std::optional<Survey> deeper;
-    if (options.l_max && survey.has_core())
-        problem.pair = &deeper.emplace(
-            reduced, std::max(opacity, std::cbrt(0.5 / tolerance) / (1 + l_max / 2.0)));
-    const Planner planner(
-        soft, pair.scattering_length.value_or(std::numeric_limits<double>::infinity()) / length,
-        result.dimer ? result.dimer->energy / energy : 0, options.states);
+    const double truncated = options.l_max ? std::cbrt(20 / tolerance) / (1 + l_max / 2.0) : 0;
+    if (survey.has_core())
+        problem.pair = &deeper.emplace(reduced, std::max(opacity + 3, truncated));
+    const Planner planner(soft, scattering_length, result.dimer ? result.dimer->energy / energy : 0,
+                          options.states);
     Refinement refinement(problem, soft, planner,
                           {tolerance, options.states,
                            options.l_max ? std::optional<Index>(l_max / 2 + 1) : std::nullopt});

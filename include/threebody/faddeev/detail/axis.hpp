@@ -111,8 +111,9 @@ public:
     /// that is smooth on each of the panels, and zero beyond them.
     template <class Take>
     void for_points(Index e, const Edges& panels, Take take) const {
-        auto panel = std::ranges::upper_bound(panels, edge(e));
-        for (double low = edge(e); panel != panels.end() && low < edge(e + 1); low = *panel++) {
+        for (auto panel = std::ranges::upper_bound(panels, edge(e));
+             panel != panels.end() && panel[-1] < edge(e + 1); ++panel) {
+            const double low = std::max(edge(e), panel[-1]);
             for_gauss_points(16, low, std::min(*panel, edge(e + 1)), [&](double x, double weight) {
                 take(x, weight, element().values((x - edge(e)) / half(e) - 1));
             });

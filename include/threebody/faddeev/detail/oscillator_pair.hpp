@@ -66,7 +66,10 @@ void radial_functions(const Array& x, Eigen::MatrixXd& u) {
     for (int i = 1; i * width < turning_point + 7; ++i)
         panels.emplace_back(i * width, (i + 1) * width);
     double edge = width;
-    for (int i = 0; i < 20; ++i, edge /= 4) panels.emplace_back(edge / 4, edge);
+    for (int i = 0; i < 20; ++i) {
+        panels.emplace_back(edge / 4, edge);
+        edge /= 4;
+    }
     panels.emplace_back(0, edge);
     return panels;
 }

@@ -44,10 +44,10 @@ public:
     [[nodiscard]] Bound level(Index index, double ceiling, double guess) const {
         double low = guess * (1 + 4e-7);
         double high = std::min(ceiling, guess * (1 - 4e-7));
-        for (double step = 1e-4; count_below(low) > index; step *= 100)
-            low = (high = low) * (1 + step);  // NOLINT(cert-flp30-c)
-        for (double step = 1e-4; count_below(high) <= index; step *= 100)
-            high = std::min(ceiling, (low = high) / (1 + step));  // NOLINT(cert-flp30-c)
+        const auto stride = [](int step) { return 1 + std::pow(100, step - 2); };
+        for (int step = 0; count_below(low) > index; ++step) low = (high = low) * stride(step);
+        for (int step = 0; count_below(high) <= index; ++step)
+            high = std::min(ceiling, (low = high) / stride(step));
         while (low < (1 + 1e-6) * high) {
             const double middle = -std::sqrt(-low) * std::sqrt(-high);
             (count_below(middle) > index ? high : low) = middle;

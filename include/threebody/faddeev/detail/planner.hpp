@@ -31,7 +31,7 @@ public:
     [[nodiscard]] Plane first(Index most_waves) const {
         const auto [bond, bottom] = survey_->bottom();
         const double stiffness =
-            dimer_ < 0.3 * bottom ? bond * std::sqrt(std::abs(dimer_ - bottom)) : 0;
+            dimer_ < 0.1 * bottom ? bond * std::sqrt(std::abs(dimer_ - bottom)) : 0;
         const Index waves =
             std::min(most_waves, 1 + static_cast<Index>(std::min(2.5 * stiffness, 50.0)));
         const double length = std::min(3 * scale_, view_);

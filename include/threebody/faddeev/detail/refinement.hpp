@@ -132,19 +132,29 @@ private:
     }
 
     /// Forgets the levels and finds them anew.
-    void locate(const Plane& near) {
-        tracks_.clear();
-        const Census found = count_all(near, goal_.states);
-        plane_ = equation_->plane();
-        threshold_ = equation_->threshold();
+    void locate(Plane near) {
         drift_ = 0;
         meshed_waves_ = 0;
         boxed_ = false;
-        for (const double care : {1.0, 0.2, 0.04}) {
-            if (try_to_locate(found, care)) return;
+        for (const double care : {1.0, 0.3, 0.1, 0.03}) {
             tracks_.clear();
+            const Census found = count_all(near, goal_.states);
+            plane_ = equation_->plane();
+            threshold_ = equation_->threshold();
+            if (try_to_locate(found, care)) return;
+            // A coarse mesh can push some of a core's crowd of eigenvalues above 1.
+            near = finer(near.waves);
         }
+        tracks_.clear();
         throw Stalled("two levels could not be told apart");
+    }
+
+    /// The plane with a fifth more elements.
+    [[nodiscard]] Plane finer(Index waves) const {
+        const auto refine = [](const Axis& axis, const Edges& pins) {
+            return Axis(distribute(axis.edges(), std::vector(axis.edges().size() - 1, 1.2), pins));
+        };
+        return {refine(plane_.x, soft_->pair->pins()), refine(plane_.y, {}), waves};
     }
 
     /// Returns false if a level was missed or found twice.
@@ -155,14 +165,18 @@ private:
         while (tracks_.size() < std::min(found.levels, wanted)) {
             Track track{locator.next()};
             const bool marginal = threshold_ - track.state.energy < equation_->resolution();
-            if (!polish(*equation_, track.state, std::clamp(1e-2 * care * locator.margin(), 1e-6, 1e-3))) {
+            if (!polish(*equation_, track.state,
+                        std::clamp(1e-2 * care * locator.margin(), 1e-6, 1e-3))) {
                 if (marginal) break;
                 return false;
             }
             if (!tracks_.empty() && !follows(track.state, tracks_.back().state, 1e-5)) return false;
             // A three-body force also binds states that are not symmetric under exchange.
             const Matrix& phi = track.state.coefficients;
-            track.spurious = problem_->three_body && profiles(plane_, {Field<float>(plane_, phi.cast<float>())}, 1)[0].norm() < 0.01 * phi.squaredNorm();
+            track.spurious =
+                problem_->three_body &&
+                profiles(plane_, {Field<float>(plane_, phi.cast<float>())}, 1)[0].norm() <
+                    0.01 * phi.squaredNorm();
             if (track.spurious) found = census(*equation_, threshold_, ++wanted + 1);
             tracks_.push_back(std::move(track));
         }
@@ -179,7 +193,8 @@ private:
     bool count_to_top() {
         const double top = tracks_.back().state.energy;
         const double step = std::min(0.01, 0.3 * margin_);
-        const Census found = census(*equation_, top + step * (equation_->threshold() - top), tracks_.size() + 1);
+        const Census found =
+            census(*equation_, top + step * (equation_->threshold() - top), tracks_.size() + 1);
         margin_ = std::min(margin_, found.margin + step);
         return found.levels == tracks_.size();
     }
@@ -188,10 +203,7 @@ private:
     bool look_harder() {
         const Index waves = std::min(2 * plane().waves + 2, goal_.waves.value_or(max_waves));
         if (++searches_ > 3 || (searches_ > 1 && margin_ > 0.1)) return false;
-        const auto finer = [](const Axis& axis) {
-            return Axis(distribute(axis.edges(), std::vector(axis.edges().size() - 1, 1.2)));
-        };
-        locate({finer(plane().x), finer(plane().y), waves});
+        locate(finer(waves));
         return true;
     }
 
@@ -199,12 +211,13 @@ private:
         drift_ = 0;
         if (more_) {
             build(*soft_, plane_);
-            if (!count_to_top()) locate(plane_);
-            return;
+            if (!count_to_top()) return locate(plane_);
         }
         const Census found = count_all(plane_, tracks_.size());
-        margin_ = found.margin;
-        if (found.levels != tracks_.size()) locate(plane_);
+        if (found.levels < tracks_.size() || (found.levels > tracks_.size() && !more_))
+            return locate(plane_);
+        more_ = found.levels > tracks_.size();
+        if (!more_) margin_ = found.margin;
     }
 
     /// Solves on another plane. Returns the change of each energy, or none if a level was lost and

@@ -24,7 +24,8 @@ struct State {
 
 /// Whether two states on one plane are one and the same.
 [[nodiscard]] inline bool is_same(const State& a, const State& b) {
-    return std::abs(a.coefficients.cwiseProduct(b.coefficients).sum()) > 0.99 * a.coefficients.norm() * b.coefficients.norm();
+    return std::abs(a.coefficients.cwiseProduct(b.coefficients).sum()) >
+           0.99 * a.coefficients.norm() * b.coefficients.norm();
 }
 
 /// A state interpolated to a plane with at least as many waves.
@@ -137,7 +138,8 @@ class Locator {
 public:
     /// `depth` is a guess at how far the lowest level lies below the threshold. A `care` below 1
     /// tightens all the tests.
-    Locator(const Equation& equation, double depth, double care = 1) : equation_(&equation), care_(care), at_(std::log(depth)) {}
+    Locator(const Equation& equation, double depth, double care = 1)
+        : equation_(&equation), care_(care), at_(std::log(depth)) {}
 
     /// The next level, which must exist. This is the secant method for the logarithm of its
     /// eigenvalue against that of its depth, kept within a bracket.
@@ -146,6 +148,7 @@ public:
         double high = index_ == 0 ? std::numeric_limits<double>::infinity() : at_ + 1;
         double before = at_;
         double excess = -gap_;
+        double low_excess = 0;  // at `low`, once it has been there
         for (int step = 0; step < 60; ++step) {
             if (index_ > 0 || step > 0) {
                 before = at_;
@@ -153,7 +156,9 @@ public:
                                   : std::max(excess / slope_, -7.0);
                 // Above 1, an eigenvalue is quicker to find.
                 at_ -= 0.05 * care_ * std::min(1.0, gap_ / slope_);
-                if (!(at_ > low && at_ < high) || (step > 8 && std::isfinite(high)))
+                if (!(at_ > low && at_ < high) ||
+                    (std::isfinite(high) &&
+                     (step > 12 || (excess < 0 && low_excess > 0 && gap_ < -excess))))
                     at_ = std::midpoint(low, high);
             }
             const Spectrum spectrum(
@@ -163,17 +168,24 @@ public:
             const auto log = [&](std::size_t index) {
                 return std::log(std::max(spectrum[index], 1e-3));
             };
-            const double previous = std::exchange(excess, log(index_));
+            double previous = std::exchange(excess, log(index_));
+            // Just below 1, a core's crowd of eigenvalues says nothing about the slope.
+            if (excess > 0 && low_excess > 0) {
+                before = low;
+                previous = low_excess;
+            }
             slope_ = index_ > 0 || step > 0
                          ? std::clamp((excess - previous) / (before - at_), slope_ / 4, 1.0)
                          : std::exp(at_) * spectrum.slope(0);
             gap_ = excess - log(index_ + 1);
             const double isolation = index_ == 0 ? gap_ : std::min(gap_, log(index_ - 1) - excess);
-            if (std::abs(excess) < care_ * std::min(0.25 * isolation, 0.4 * slope_) || high - low < 1e-4) {
+            if (std::abs(excess) < care_ * std::min(0.25 * isolation, 0.4 * slope_) ||
+                high - low < 1e-4) {
                 gap_ -= excess;
                 return spectrum.state(index_++);
             }
             (excess > 0 ? low : high) = at_;
+            if (excess > 0) low_excess = excess;
         }
         throw Stalled("a level could not be located");
     }

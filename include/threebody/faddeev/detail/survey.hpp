@@ -37,9 +37,12 @@ public:
         scan();
         level_core(opacity);
         find_scales();
-        Edges seeds{core_, end_};
-        for (double r = inner_; r < end_; r *= r < 64 * range_ ? std::numbers::sqrt2 : 2)
-            seeds.push_back(r);  // NOLINT(cert-flp30-c)
+        Edges seeds{core_};
+        for (int step = 0; seeds.back() < end_; ++step)
+            seeds.push_back(step == 0 ? inner_
+                                      : seeds.back() *
+                                            (seeds.back() < 64 * range_ ? std::numbers::sqrt2 : 2));
+        seeds.back() = end_;
         for (std::size_t i = 0; i < potential.knots.size() && potential.knots[i] < end_; i += 32)
             seeds.push_back(potential.knots[i]);
         std::erase_if(seeds, [&](double r) { return r <= 0 || r < core_; });
@@ -88,7 +91,7 @@ public:
     /// `lowest` pair level is given, the mesh follows only the motion near it.
     [[nodiscard]] Edges mesh(Coordinate coordinate, double length, double ratio, double phase,
                              double lowest = 0) const {
-        const double most = lowest < 0 ? 4 * std::abs(lowest - bottom().u)
+        const double most = lowest < 0 ? 9 * std::abs(lowest - bottom().u)
                                        : std::numeric_limits<double>::infinity();
         Edges guide{0};
         for (std::size_t i = 1; i <= panels_.size() && guide.back() < length; ++i) {
@@ -102,7 +105,7 @@ public:
         for (std::size_t i = counts.size(); i-- > 0;) {
             const double middle = std::midpoint(guide[i], guide[i + 1]);
             double u = middle > wall_ && middle < end_ ? raw(middle) : 0;
-            if (u < 0) u = u < 0.3 * lowest ? std::max(u, -most) : 0;
+            if (u < 0) u = u < 0.03 * lowest ? std::max(u, -most) : 0;
             fastest = std::max(fastest, -u * std::min(1.0, std::pow(middle / well_, 2)));
             const double wave_number =
                 std::sqrt(coordinate == Coordinate::pair ? std::abs(u) : fastest);
@@ -126,8 +129,8 @@ private:
 
     void scan() {
         Edges radii;
-        for (double r = 0x1p-70; r < 0x1p70; r *= 1.189207115002721)
-            radii.push_back(r);  // NOLINT(cert-flp30-c)
+        for (int quarter = -280; quarter < 280; ++quarter)
+            radii.push_back(std::exp2(quarter / 4.0));
         const auto regular = std::ssize(radii);
         std::ranges::copy_if(potential_->knots, std::back_inserter(radii),
                              [](double r) { return r > 0; });
