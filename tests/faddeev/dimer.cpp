@@ -124,6 +124,13 @@ TEST_CASE("A table gives the dimer of the function that it samples") {
     CHECK(error(energy(test::sampled(gaussians, 0, 10, 101, false)), energy(gaussians)) < 1e-8);
 }
 
+TEST_CASE("A jump in a table makes no well beside it") {
+    const PairPotential steps{[](double r) { return r < 0.705 ? 1e8 : r < 1.705 ? -4 : 0; }};
+    const PairPotential table = test::sampled(steps, 0, 3, 301, false);
+    for (int i = 0; i < 3000; ++i) REQUIRE(table.v(i / 1000.0 + 1e-4) >= -4 - 1e-6);
+    CHECK(dimers(table).levels.size() == 1);
+}
+
 TEST_CASE("A table that does not settle its potential is refused") {
     const PairPotential gaussians = model("volkov").potential();
     CHECK_REFUSES("does not go to zero", test::sampled(gaussians, 0, 3, 100, false));

@@ -107,6 +107,9 @@ inline void collect(const Refinement& refinement, double length, double energy, 
     }
     collect(refinement, length, energy, result);
     result.more_levels = refinement.more_levels();
+    if (result.converged() && !pair.converged && result.dimer &&
+        result.dimer->error > -tolerance * result.dimer->energy)
+        result.failure = "the dimer did not reach the tolerance";
     if (result.converged() && !result.more_levels && result.dimer && !pair.scattering_length &&
         result.levels.size() < options.states)
         result.failure =

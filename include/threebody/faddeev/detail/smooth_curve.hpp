@@ -43,10 +43,30 @@ private:
     using Taylor = std::array<double, points>;
     using Pieces = boost::math::interpolators::quintic_hermite<std::vector<double>>;
 
-    /// The Taylor coefficients at sample i, from Newton's series through ever more neighbours. Like
-    /// an asymptotic series it stops at its smallest terms, so noise or a kink lowers its order.
+    enum class Side : unsigned char { both, below, above };
+
+    struct Expansion {
+        Taylor series;
+        double doubt;  ///< the size of its last terms
+    };
+
+    /// The Taylor coefficients at sample i. Next to a jump they come from its own side alone, or
+    /// the curve would overshoot and make a well where there is none.
     [[nodiscard]] static Taylor expand(const std::vector<double>& x, const std::vector<double>& y,
                                        std::size_t i) {
+        Expansion best = expand(x, y, i, Side::both);
+        best.doubt /= 1000;
+        for (const Side side : {Side::below, Side::above}) {
+            const Expansion other = expand(x, y, i, side);
+            if (other.doubt < best.doubt) best = other;
+        }
+        return best.series;
+    }
+
+    /// Newton's series through ever more neighbours. Like an asymptotic series it stops at its
+    /// smallest terms, so noise or a kink lowers its order.
+    [[nodiscard]] static Expansion expand(const std::vector<double>& x,
+                                          const std::vector<double>& y, std::size_t i, Side side) {
         const std::size_t count = std::min(points, x.size());
         const double step = (x[std::min(i + 1, x.size() - 1)] - x[i - (i > 0 ? 1 : 0)]) / 2;
         Taylor offsets{};
@@ -57,8 +77,8 @@ private:
         double least = std::numeric_limits<double>::infinity();
         double last_size = 0;
         for (std::size_t k = 1, low = i, high = i; k < count; ++k) {
-            const std::size_t next =
-                high + 1 == x.size() || (low > 0 && k % 2 == 0) ? --low : ++high;
+            const bool down = side == Side::both ? k % 2 == 0 : side == Side::below;
+            const std::size_t next = high + 1 == x.size() || (low > 0 && down) ? --low : ++high;
             offsets[k] = (x[next] - x[i]) / step;
             differences[k] = y[next];
             for (std::size_t j = k; j-- > 0;)
@@ -78,7 +98,7 @@ private:
         for (std::size_t k = 1; k < points; ++k) {
             for (std::size_t j = k; j < points; ++j) best[j] /= step;
         }
-        return best;
+        return {best, least};
     }
 
     [[nodiscard]] static Pieces fit(std::vector<double> x, std::vector<double> y) {
