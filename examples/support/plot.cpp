@@ -1,5 +1,6 @@
 #include "support/plot.hpp"
 
+#include <cstdlib>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -50,6 +51,8 @@ std::string terminal(const Plot& plot, const Path& picture) {
 std::string run_gnuplot(const std::string& script) {
     const File input = temporary_file(script);
     const File output = temporary_file();
+    // The script is UTF-8, and in a locale that is not, gnuplot warns on every plot.
+    setenv("LC_ALL", "C.UTF-8", 1);
     int status = 0;
     try {
         status = wait_for(

@@ -95,6 +95,8 @@ TEST_CASE("a file name in a plot stays text") {
         CHECK(test::contents(work / ('|' + name + ending)).find(mark) != std::string::npos);
     }
     CHECK_FALSE(std::filesystem::exists(work / "ran"));
+    CHECK(work.execute({"LC_ALL=C", THREEBODY_COMMAND, "coupling", name, "--plot", "c.png"})
+              .error.empty());
     // One row has no window, and no poles.
     CHECK(work.run({"coupling", "-", "--plot", "one.png"}, "1 0\n").status == 0);
 }

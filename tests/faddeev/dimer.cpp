@@ -64,7 +64,8 @@ TEST_CASE("Square wells scatter as their closed forms say, in any units") {
         const double a = 1 - std::tan(phase) / phase;
         INFO(radius << ' ' << phase);
         CHECK(pair.converged);
-        CHECK(pair.levels.size() == static_cast<std::size_t>(phase / std::numbers::pi + 0.5));
+        CHECK(pair.levels.size() ==
+              static_cast<std::size_t>(std::lround(phase / std::numbers::pi)));
         CHECK(error(pair.scattering_length.value_or(0) / radius, a, 1) < 1e-8);
         CHECK(error(pair.effective_range.value_or(0) / radius,
                     1 - 1 / (a * phase * phase) - 1 / (3 * a * a), 1) < 1e-6);

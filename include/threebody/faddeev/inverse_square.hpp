@@ -32,7 +32,8 @@ public:
         // x^2 / sin^2(x), and 1 / sin^2(pi/3 -+ x), from sin^2(a + x) = (1 - cos(2a + 2x)) / 2.
         std::array<Series, 3> squares{};
         double term = 0.5;
-        for (std::size_t n = 0; n < terms + 2; term *= 2 / static_cast<double>(++n)) {
+        for (std::size_t n = 0; n < terms + 2; ++n) {
+            if (n > 0) term *= 2 / static_cast<double>(n);
             const double turn = static_cast<double>(n % 4) * std::numbers::pi / 2;
             if (n >= 2 && n % 2 == 0) squares[0][n - 2] = -term * std::cos(turn);
             if (n >= terms) continue;
