@@ -8,6 +8,7 @@ dependencies:
   - cmake
   - ninja
   - gnuplot
+  - pkg-config
   - libboost-headers=1.91
   - eigen=5.0.1
   - xtensor=0.27.1
