@@ -9,12 +9,15 @@
 #include <vector>
 
 #include <threebody/detail/lanes.hpp>
+#include <threebody/detail/scalar.hpp>
 #include <threebody/faddeev/detail/smooth_curve.hpp>
 #include <threebody/faddeev/pair_potential.hpp>
 
 namespace threebody::faddeev {
 
 namespace detail {
+
+using namespace threebody::detail;
 
 /// V(r) through the rows of a table, and beyond them.
 class Tabulated {
