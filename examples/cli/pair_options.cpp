@@ -117,7 +117,7 @@ nlohmann::json level_json(const faddeev::Level& level) {
 std::string level_lines(const std::string& kind, const std::vector<faddeev::Level>& levels) {
     if (levels.empty()) return fmt::format("{:<10} none\n", kind);
     std::string text;
-    for (int index = 0; const auto& [energy, error, radius] : levels) {
+    for (int index = 0; const auto& [energy, error, radius, from_table] : levels) {
         const int digits = error > 0 && error < -energy
                                ? std::min(13, 2 + static_cast<int>(std::log10(-energy / error)))
                                : 4;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 namespace threebody::faddeev {
@@ -14,19 +15,36 @@ struct PairPotential {
     /// Ascending radii at which the pieces of V meet, if it has pieces. They only save time, unless
     /// V has features narrower than a twentieth of their radius.
     std::vector<double> knots{};
+    /// A few other potentials that the source of `v`, such as a table, allows as well. Their shifts
+    /// of a level give its `table_error`.
+    std::vector<std::function<double(double)>> variants{};
+    /// The whole potential is v + offset. The solvers add it to their energies once for each pair.
+    double offset = 0;
+    /// Set if the source does not give the threshold: the last value of `v` that it does give.
+    /// Beyond that, `v` is a guess, and only levels that pass `is_determined` are returned.
+    std::optional<double> rim{};
+
+    [[nodiscard]] bool threshold_known() const { return !rim; }
 };
 
 /// The potential times a factor.
 [[nodiscard]] inline PairPotential scaled(PairPotential potential, double factor) {
-    potential.v = [factor, v = potential.v](double r) { return factor * v(r); };
+    const auto scale = [factor](std::function<double(double)>& function) {
+        function = [factor, v = function](double r) { return factor * v(r); };
+    };
+    scale(potential.v);
+    for (auto& variant : potential.variants) scale(variant);
+    potential.offset *= factor;
+    if (potential.rim) *potential.rim *= factor;
     return potential;
 }
 
 /// A bound state of two or three particles.
 struct Level {
     double energy;
-    double error;       ///< an estimate of the largest plausible error of the energy
-    double rms_radius;  ///< of one particle about the centre of mass
+    double error;            ///< an estimate of the largest plausible error of the energy
+    double rms_radius;       ///< of one particle about the centre of mass
+    double table_error = 0;  ///< the part of `error` that is due to a table, not to the solver
 };
 
 }  // namespace threebody::faddeev
