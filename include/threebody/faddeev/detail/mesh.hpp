@@ -15,13 +15,14 @@ using Edges = std::vector<double>;
 /// whole. Those of the guide's edges that are among the ascending `pins` stay edges.
 [[nodiscard]] inline Edges distribute(const Edges& guide, const std::vector<double>& counts,
                                       const Edges& pins = {}) {
+    constexpr double slack = 0.05;  // a count this little above a whole number is rounded down
     std::vector<double> total(guide.size());
     std::partial_sum(counts.begin(), counts.end(), total.begin() + 1);
     Edges edges{0};
     for (std::size_t first = 0, last = 1; last < guide.size(); ++last) {
         if (last + 1 < guide.size() && !std::ranges::binary_search(pins, guide[last])) continue;
         const double wanted = total[last] - total[first];
-        const int elements = std::max(1, static_cast<int>(std::ceil(wanted - 0.05)));
+        const int elements = std::max(1, static_cast<int>(std::ceil(wanted - slack)));
         std::size_t i = first;
         for (int k = 1; k < elements; ++k) {
             const double goal = total[first] + wanted * k / elements;
@@ -46,8 +47,12 @@ using Edges = std::vector<double>;
 
 /// The mesh cut or continued to about this length. New elements grow by at most `ratio`.
 [[nodiscard]] inline Edges resized(Edges edges, double length, double ratio) {
-    while (edges.size() > 3 && edges[edges.size() - 2] > 0.9 * length) edges.pop_back();
-    if (edges.back() > 0.9 * length) return edges;
+    constexpr double near_enough = 0.9;  // of the length; a new element would be a sliver
+    constexpr std::size_t fewest_edges = 3;
+    while (edges.size() > fewest_edges && edges[edges.size() - 2] > near_enough * length)
+        edges.pop_back();
+    if (edges.back() > near_enough * length) return edges;
+    // The last element is stretched if that keeps it within the ratio.
     if (edges.size() > 2 && length < ratio * edges[edges.size() - 2]) edges.pop_back();
     const double growth = length / edges.back();
     const int added = static_cast<int>(std::ceil(std::log(growth) / std::log(ratio)));

@@ -3,223 +3,213 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <iterator>
 #include <limits>
-#include <numbers>
 #include <numeric>
 #include <vector>
 
-#include <threebody/faddeev/detail/panels.hpp>
+#include <threebody/faddeev/detail/mesh.hpp>
 #include <threebody/faddeev/detail/rules.hpp>
+#include <threebody/faddeev/detail/survey/core.hpp>
+#include <threebody/faddeev/detail/survey/features.hpp>
+#include <threebody/faddeev/detail/survey/first_mesh.hpp>
+#include <threebody/faddeev/detail/survey/panels.hpp>
+#include <threebody/faddeev/detail/survey/scales.hpp>
+#include <threebody/faddeev/detail/survey/scan.hpp>
 #include <threebody/faddeev/pair_potential.hpp>
 
 namespace threebody::faddeev::detail {
 
-/// Nothing is resolved beyond this many ranges: a longer scattering length counts as infinite.
-inline constexpr double horizon = 1e11;
-
 /// The scales of U = V m / hbar^2, found without knowing its units, and meshes that suit them.
 /// The potential must outlive it.
+///
+/// A well or barrier is found if it is wider than 1/500 of its radius and lies within a factor of
+/// 1000 of the rest of U, or if knots mark it. One that is seen, but is narrower than about 1e-7 of
+/// its radius, is refused.
 class Survey {
 public:
-    struct Point {
-        double r;
-        double u;
-
-        [[nodiscard]] double strength() const { return r * r * u; }
-    };
+    using Point = surveying::Point;
 
     /// A repulsive core is levelled off where a wave has fallen by exp(-opacity) in it. The higher
     /// the core, the slower Faddeev's equation converges.
-    Survey(const PairPotential& potential, double opacity) : potential_(&potential) {
+    Survey(const PairPotential& potential, double opacity) : u_{&potential} {
         require(potential.v && potential.hbar2_over_m > 0 && std::isfinite(potential.hbar2_over_m),
                 "a pair potential needs a function, and a positive hbar2_over_m");
-        scan();
+        scan_coarsely();
+        const surveying::Points seen = scan_finely();
         level_core(opacity);
-        find_scales();
-        Edges seeds{core_};
-        for (int step = 0; seeds.back() < end_; ++step)
-            seeds.push_back(step == 0 ? inner_
-                                      : seeds.back() *
-                                            (seeds.back() < 64 * range_ ? std::numbers::sqrt2 : 2));
-        seeds.back() = end_;
-        for (std::size_t i = 0; i < potential.knots.size() && potential.knots[i] < end_; i += 32)
-            seeds.push_back(potential.knots[i]);
-        std::erase_if(seeds, [&](double r) { return r <= 0 || r < core_; });
-        std::ranges::sort(seeds);
-        panels_ = smooth_panels(*this, seeds, potential.knots);
-        pins_ = find_jumps(panels_);
+        divide_into_panels(seen);
+        features_ = surveying::FeatureFinder(u_, scales_, edges_).features();
     }
 
     /// U(r).
-    [[nodiscard]] double operator()(double r) const { return raw(std::max(r, core_)); }
+    [[nodiscard]] double operator()(double r) const { return u_(r); }
 
     /// U is smooth on each, and negligible beyond the last.
     [[nodiscard]] const Edges& panels() const { return panels_; }
-    /// Radii that should be edges of elements.
+    /// The jumps of U, which should be edges of elements.
     [[nodiscard]] const Edges& pins() const { return pins_; }
     /// Where U ends in effect: outside it, a wave of zero energy is nearly straight.
-    [[nodiscard]] double range() const { return range_; }
-    [[nodiscard]] double hbar2_over_m() const { return potential_->hbar2_over_m; }
+    [[nodiscard]] double range() const { return scales_.range; }
+    [[nodiscard]] double hbar2_over_m() const { return u_.potential->hbar2_over_m; }
 
-    [[nodiscard]] bool has_core() const { return core_ > 0; }
+    [[nodiscard]] bool has_core() const { return u_.level_inside > 0; }
 
     /// Near the minimum of U.
     [[nodiscard]] Point bottom() const { return std::ranges::min(scan_, {}, &Point::u); }
 
     /// The radius beyond which r^power |U| stays below `level`.
     [[nodiscard]] double reach(double level, int power = 2) const {
-        for (std::size_t i = scan_.size() - 1; i-- > 0;) {
-            const double size = std::abs(scan_[i].u);
-            if (size > 0 && std::pow(scan_[i].r, power) * size > level) return scan_[i + 1].r;
-        }
-        return inner_;
+        return surveying::reach(scan_, level, power).value_or(scales_.inner);
     }
 
     /// Whether U falls faster than 1/r^power.
-    [[nodiscard]] bool falls_faster_than(int power) const {
-        const auto weight = [&](const Point& p) {
-            return std::pow(p.r / range_, power) * std::abs(p.u);
-        };
-        return weight(scan_.back()) <= 0.5 * weight(scan_[scan_.size() - 9]);
+    [[nodiscard]] bool falls_faster_than(int power) const { return tail_.falls_faster_than(power); }
+
+    /// The width of the narrowest well, barrier or step that a wave can feel, to within a factor of
+    /// about 3: w for exp(-r^2 / w^2), 0 for a jump or a hard wall, and infinite if U is zero. The
+    /// rounding of a table and a 1/r origin do not count.
+    [[nodiscard]] double narrowest() const {
+        double width = std::numeric_limits<double>::infinity();
+        for (const surveying::Feature& feature : features_)
+            width = std::min(width, feature.width());
+        return width;
     }
 
     enum class Coordinate : unsigned char { pair, spectator };
 
     /// A first mesh of this length. Elements span about `phase` radians, and where U is weak they
-    /// grow by `ratio`. The spectator moves as fast as a pair does in any well further out. If the
-    /// `lowest` pair level is given, the mesh follows only the motion near it.
+    /// grow by `ratio`, both from the origin and from each narrow feature. If the `lowest` pair
+    /// level is given, the mesh follows only the motion near it.
     [[nodiscard]] Edges mesh(Coordinate coordinate, double length, double ratio, double phase,
                              double lowest = 0) const {
-        const double most = lowest < 0 ? 9 * std::abs(lowest - bottom().u)
-                                       : std::numeric_limits<double>::infinity();
-        Edges guide{0};
-        for (std::size_t i = 1; i <= panels_.size() && guide.back() < length; ++i) {
-            const double low = guide.back();
-            const double high = i < panels_.size() ? std::min(panels_[i], length) : length;
-            const int parts = high - low > 0.05 * high && low < 8 * range_ ? 4 : 1;
-            for (int k = 1; k <= parts; ++k) guide.push_back(std::lerp(low, high, 1.0 * k / parts));
+        using namespace surveying;
+        constexpr double max_elements = 20'000;
+        const bool pair = coordinate == Coordinate::pair;
+        const double fastest = total_attraction(edges_);
+        const std::vector<Focus> foci = find_foci(features_, scales_.inner, phase, fastest, pair);
+        const Edges guide = graded(make_guide(panels_, scales_.range, length), foci);
+        const std::vector<double> wave_numbers =
+            pair ? pair_wave_numbers(guide, lowest)
+                 : spectator_wave_numbers(guide, lowest, fastest);
+        std::vector<double> counts(wave_numbers.size());
+        for (std::size_t i = 0; i < counts.size(); ++i) {
+            const double width = guide[i + 1] - guide[i];
+            const double growth = std::log1p(width / (guide[i] + scales_.inner)) / std::log(ratio);
+            counts[i] = std::max(growth + wave_numbers[i] * width / phase,
+                                 width * focus_density(foci, guide[i] + width / 2, ratio));
         }
-        std::vector<double> counts(guide.size() - 1);
-        double fastest = 0;
-        for (std::size_t i = counts.size(); i-- > 0;) {
-            const double middle = std::midpoint(guide[i], guide[i + 1]);
-            double u = middle > wall_ && middle < end_ ? raw(middle) : 0;
-            if (u < 0) u = u < 0.03 * lowest ? std::max(u, -most) : 0;
-            fastest = std::max(fastest, -u * std::min(1.0, std::pow(middle / well_, 2)));
-            const double wave_number =
-                std::sqrt(coordinate == Coordinate::pair ? std::abs(u) : fastest);
-            counts[i] = std::log((guide[i + 1] + inner_) / (guide[i] + inner_)) / std::log(ratio) +
-                        wave_number * (guide[i + 1] - guide[i]) / phase;
-        }
-        require(std::reduce(counts.begin(), counts.end()) < 20'000,
+        require(std::reduce(counts.begin(), counts.end()) < max_elements,
                 "the potential is too strong: a wave turns through more than the limit of ",
-                20'000 * phase,
+                max_elements * phase,
                 " radians in it. Are hbar^2/m and the potential in the same units?");
-        Edges pins = coordinate == Coordinate::pair ? pins_ : Edges{};
-        if (!pins.empty() && wall_ > 0) pins.insert(std::ranges::lower_bound(pins, wall_), wall_);
-        return distribute(guide, counts, pins);
+        return distribute(guide, counts, pair ? pins_within(length) : Edges{});
     }
 
 private:
-    /// An infinite wall is given a height that moves it by a billionth of its radius.
-    [[nodiscard]] double raw(double r) const {
-        return std::min(potential_->v(r) / potential_->hbar2_over_m, 1e18 / (r * r));
+    void scan_coarsely() {
+        scan_ = surveying::coarse_scan(u_);
+        tail_ = surveying::find_tail(u_, scan_);
+        u_.level_inside = surveying::drop_hidden_failure(scan_);
     }
 
-    void scan() {
-        Edges radii;
-        for (int quarter = -280; quarter < 280; ++quarter)
-            radii.push_back(std::exp2(quarter / 4.0));
-        const auto regular = std::ssize(radii);
-        std::ranges::copy_if(potential_->knots, std::back_inserter(radii),
-                             [](double r) { return r > 0; });
-        std::inplace_merge(radii.begin(), radii.begin() + regular, radii.end());
-        for (const double r : radii) scan_.push_back({r, raw(r)});
-        // Formulas with a damping factor end in infinity times zero.
-        while (!scan_.empty() && std::isnan(scan_.back().u)) scan_.pop_back();
-        require(scan_.size() > 9, "the potential is not a number");
-        const double far = std::abs(scan_.back().strength());
-        require(
-            far < 1e-9 || (far < 1e9 && far < 1.01 * std::abs(scan_[scan_.size() - 9].strength())),
-            "the potential does not go to zero: it must fall off at least like 1/r^2");
-
-        // A formula may fail deep inside its core, as Buckingham's does, where no wave can feel it.
-        const auto broken = std::find_if(scan_.rbegin(), scan_.rend(), [&](const Point& p) {
-            return !(p.strength() > (&p == scan_.data() ? -0.2 : -1e12));
-        });
-        if (broken == scan_.rend()) return;
-        double depth = 0;
-        auto point = scan_.rbegin();
-        for (; point != broken && depth < 30; ++point)
-            depth = point->u > 0 ? depth + std::sqrt(point->u) * (point->r - (point + 1)->r) : 0;
-        require(depth >= 30,
-                "the potential is not a number, or so attractive that the pair collapses, at r = ",
-                broken->r);
-        scan_.erase(scan_.begin(), point.base());
-        core_ = scan_.front().r;
+    /// Looks for narrow features around all that is known of U, until no more turn up; everywhere,
+    /// if nothing is known. The scan gains their extremes. Returns every point that was seen.
+    [[nodiscard]] surveying::Points scan_finely() {
+        using namespace surveying;
+        constexpr double margin = 1000;  // each factor of 10 costs 2400 values of U
+        Points seen;
+        for (double low = 0, high = 0;;) {
+            const Scales known = find_scales(scan_, find_core(u_, scan_, wall_opacity).wall);
+            const bool blank = known.unit_strength == 0;
+            const double from = std::max(scan_.front().r, blank ? 0 : known.inner / margin);
+            const double to =
+                blank ? scan_.back().r : std::min(scan_.back().r, known.range * margin);
+            if (seen.empty()) low = high = from;
+            if (from >= low && to <= high) return merged(seen, scan_);
+            seen = merged(merged(fine_scan(u_, from, low), seen), fine_scan(u_, high, to));
+            scan_ = merged(scan_, turning_points(seen));
+            low = std::min(low, from);
+            high = std::max(high, to);
+        }
     }
 
     void level_core(double opacity) {
-        const auto outside = std::ranges::find_if(scan_, [](const Point& p) { return p.u <= 0; });
-        if (outside == scan_.begin()) return;
-        const auto last = std::find_if(std::reverse_iterator(outside), scan_.rend(),
-                                       [](const Point& p) { return p.strength() > 0.1; });
-        if (last == scan_.rend() || last == scan_.rbegin()) return;
-        const double least = std::max(core_, std::ranges::find_if(scan_, [](const Point& p) {
-                                                 return p.strength() > 0.1;
-                                             })->r);
-        double r = last.base()->r;
-        double step = 0.05 * r;
-        for (double depth = 0; depth < opacity;) {
-            if (r < least) {
-                if (depth < 12) wall_ = 0;
-                return;
-            }
-            const double wave_number = std::sqrt(std::max(0.0, raw(r - step)));
-            if (wave_number * step > 0.4 && step > 1e-14 * r) {
-                step /= 2;
-                continue;
-            }
-            depth += step * std::midpoint(wave_number, std::sqrt(std::max(0.0, raw(r))));
-            r -= step;
-            if (depth < 12) wall_ = r;
-            step = std::min(1.5 * step, 0.05 * r);
+        const surveying::Core core = surveying::find_core(u_, scan_, opacity);
+        u_.level_inside = core.radius;
+        if (has_core()) {
+            const double height = u_(core.radius);
+            for (Point& point : scan_) point.u = point.r < core.radius ? height : point.u;
         }
-        core_ = r;
-        const double height = raw(r);
-        for (Point& point : scan_) point.u = point.r < r ? height : point.u;
+        scales_ = surveying::find_scales(scan_, core.wall);
     }
 
-    void find_scales() {
-        const auto size = [](const Point& p) { return std::abs(p.strength()); };
-        const double peak = size(std::ranges::max(scan_, {}, size));
-        if (peak == 0) return;
-        const double level = std::min(peak / 2, 0.5);
-        wall_ = std::max(wall_, core_);
-        inner_ = std::max(wall_, std::ranges::find_if(scan_, [&](const Point& p) {
-                                     return size(p) >= level;
-                                 })->r);
-        // A 1/r^2 tail never ends; its range is where it sets in.
-        range_ =
-            size(scan_.back()) > 1e-3 * level ? 4 * inner_ : std::max(inner_, reach(level / 2));
-        well_ =
-            std::ranges::min(scan_, {}, [](const Point& p) { return p.u * std::pow(p.r, 1.5); }).r;
-        well_ = std::clamp(well_, inner_, range_);
-        end_ = std::clamp(reach(1e-17 * peak * std::pow(range_, 3) / std::max(1.0, peak), 5),
-                          range_, 10 * horizon * range_);
+    /// Bisection may meet the peak of a feature whose foot alone was seen, so the scales are
+    /// renewed.
+    void divide_into_panels(const surveying::Points& seen) {
+        using namespace surveying;
+        panels_ = PanelSplitter::panels(u_, scales_, seen);
+        edges_ = at_edges(u_, panels_);
+        pins_ = find_jumps(edges_);
+        scan_ = merged(scan_, turning_points(edges_));
+        scales_ = find_scales(scan_, scales_.wall);
     }
 
-    const PairPotential* potential_;
-    std::vector<Point> scan_;
-    double core_ = 0;   ///< U is level inside
-    double wall_ = 0;   ///< inside it, a mesh need not follow the fall of a wave
-    double inner_ = 1;  ///< where U begins to bend a wave
-    double well_ = 1;   ///< where its attraction acts most
-    double range_ = 1;
-    double end_ = 1;
+    /// U in the middle of each interval of the guide, as far as a mesh must follow it. Near the
+    /// `lowest` pair level, that is neither the full depth of a well nor a shallow tail.
+    [[nodiscard]] std::vector<double> felt(const Edges& guide, double lowest) const {
+        constexpr double shallow = 0.03;  // of the lowest level, whose wave has died out there
+        constexpr double excitation = 9;  // zero-point energies, or three times the wave number
+        const double deepest = lowest < 0 ? -excitation * std::abs(lowest - bottom().u)
+                                          : -std::numeric_limits<double>::infinity();
+        std::vector<double> values(guide.size() - 1);
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const double r = std::midpoint(guide[i], guide[i + 1]);
+            const double u = r > scales_.wall && r < scales_.end ? u_(r) : 0;
+            if (u > 0 || u < shallow * lowest) values[i] = std::max(u, deepest);
+        }
+        return values;
+    }
+
+    /// How fast a pair's wave turns or falls on each interval of the guide.
+    [[nodiscard]] std::vector<double> pair_wave_numbers(const Edges& guide, double lowest) const {
+        std::vector<double> values = felt(guide, lowest);
+        for (double& value : values) value = std::sqrt(std::abs(value));
+        return values;
+    }
+
+    /// The spectator moves as fast as a pair does in any well further out. Inside the first well,
+    /// where a pair is seldom found, U counts for less.
+    [[nodiscard]] std::vector<double> spectator_wave_numbers(const Edges& guide, double lowest,
+                                                             double fastest) const {
+        std::vector<double> values = felt(guide, lowest);
+        double depth = 0;
+        for (std::size_t i = values.size(); i-- > 0;) {
+            const double inside =
+                std::min(1.0, std::midpoint(guide[i], guide[i + 1]) / scales_.well);
+            depth = std::max(depth, -values[i] * inside * inside);
+            values[i] = std::min(std::sqrt(depth), fastest);
+        }
+        return values;
+    }
+
+    /// The jumps that leave room for a last element. With them comes the wall, since a wave that
+    /// meets a high step falls within a sliver of it.
+    [[nodiscard]] Edges pins_within(double length) const {
+        Edges pins = pins_;
+        if (!pins.empty() && scales_.wall > 0)
+            pins.insert(std::ranges::lower_bound(pins, scales_.wall), scales_.wall);
+        std::erase_if(pins, [&](double r) { return r > (1 - surveying::jump_width) * length; });
+        return pins;
+    }
+
+    surveying::ReducedPotential u_;
+    surveying::Points scan_;  ///< coarse, but with every extreme that was seen
+    surveying::Tail tail_{};
+    surveying::Scales scales_;
     Edges panels_;
+    surveying::Points edges_;  ///< U at the edges of the panels
     Edges pins_;
+    std::vector<surveying::Feature> features_;
 };
 
 }  // namespace threebody::faddeev::detail
