@@ -74,8 +74,10 @@ struct Focus {
 [[nodiscard]] inline Edges graded(Edges guide, const std::vector<Focus>& foci) {
     const double length = guide.back();
     for (const auto& [low, high, element] : foci) {
-        for (double size = element; size < length; size *= 2)
-            guide.insert(guide.end(), {low - (size - element), high + (size - element)});
+        for (int doublings = 0; std::ldexp(element, doublings) < length; ++doublings) {
+            const double distance = std::ldexp(element, doublings) - element;
+            guide.insert(guide.end(), {low - distance, high + distance});
+        }
     }
     std::erase_if(guide, [&](double r) { return r < 0 || r > length; });
     std::ranges::sort(guide);
