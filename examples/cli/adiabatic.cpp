@@ -46,8 +46,9 @@ struct AdiabaticCommand {
         if (!inverse_length) {
             const faddeev::PairPotential potential = source.smooth();
             support::ProgressBar bar("Solving");
-            return faddeev::adiabatic(potential, chosen_radii(faddeev::range(potential)), options,
-                                      [&](double share) { bar.update(share); });
+            return faddeev::adiabatic(potential,
+                                      radii.empty() ? faddeev::adiabatic_radii(potential) : radii,
+                                      options, [&](double share) { bar.update(share); });
         }
         std::vector<faddeev::Channels> rows;
         for (const double radius :

@@ -1,7 +1,12 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
+#include <limits>
 #include <numbers>
 #include <vector>
+
+#include <boost/math/quadrature/gauss.hpp>
 
 #include <threebody/faddeev/adiabatic.hpp>
 #include <threebody/faddeev/inverse_square.hpp>
@@ -9,10 +14,53 @@
 #include <threebody/faddeev/zero_range.hpp>
 #include <threebody/random.hpp>
 
+#include "sampled.hpp"
 #include "support/check.hpp"
 
 using namespace threebody::faddeev;
 using test::error;
+
+namespace {
+
+PairPotential morse_well(double depth, double stiffness, double bond) {
+    return {[=](double r) {
+        const double x = std::exp(-stiffness * (r - bond));
+        return depth * x * (x - 2);
+    }};
+}
+
+/// The eigenvalue of 1 + K on sin(2 n alpha).
+double exchange_factor(int n) {
+    return 1 + 4 / std::numbers::sqrt3 * std::sin(2 * n * std::numbers::pi / 3) / n;
+}
+
+/// The values of lambda in the basis sin(2 n alpha), without the spurious n = 2.
+Eigen::VectorXd sine_channels(const PairPotential& potential, double radius, int size) {
+    const double longest = std::numbers::sqrt2 * radius;
+    const double step = test::half_pi / size;
+    Eigen::VectorXd moments = Eigen::VectorXd::Zero(2 * size + 3);
+    for (int k = 0; k < moments.size(); ++k) {
+        const auto integrand = [&](double alpha) {
+            return longest * longest * potential.v(longest * std::sin(alpha)) *
+                   std::cos(2 * k * alpha) / test::half_pi;
+        };
+        for (int i = 0; i < size; ++i)
+            moments[k] += boost::math::quadrature::gauss<double, 15>::integrate(integrand, i * step,
+                                                                                (i + 1) * step);
+    }
+    const Eigen::MatrixXd matrix =
+        Eigen::MatrixXd::NullaryExpr(size, size, [&](Eigen::Index i, Eigen::Index j) {
+            const int n = i == 0 ? 1 : static_cast<int>(i) + 2;
+            const int m = j == 0 ? 1 : static_cast<int>(j) + 2;
+            return (n == m ? 4.0 * n * n - 4 : 0) +
+                   std::sqrt(exchange_factor(n) * exchange_factor(m)) *
+                       (moments[std::abs(n - m)] - moments[n + m]);
+        });
+    return Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(matrix, Eigen::EigenvaluesOnly)
+        .eigenvalues();
+}
+
+}  // namespace
 
 TEST_CASE(
     "Adiabatic channels agree with a spectral method, where they cross the spurious mode too") {
@@ -47,6 +95,66 @@ TEST_CASE("Far out, a channel tends to each dimer level and the rest to free mot
     const std::size_t first = ratio > 0 ? 1 : 0;
     for (std::size_t j = 0; j < 2; ++j)
         CHECK(std::abs(far.eigenvalues[2 + j] - zero_range_eigenvalue(ratio, first + j)) < 1e-4);
+}
+
+TEST_CASE("On a plateau of any height, the channels are hyperspherical harmonics") {
+    for (const double height : {10.0, 1e4, 1e7}) {
+        std::vector<double> exact;
+        for (int n = 1; n < 200; ++n) {
+            if (n != 2) exact.push_back(4.0 * n * n - 4 + 2 * height * exchange_factor(n));
+        }
+        std::ranges::sort(exact);
+        const Channels found =
+            adiabatic({[=](double r) { return r < 2 ? height : 0; }}, std::array{1.0}).front();
+        CHECK(found.converged);
+        for (std::size_t j = 0; j < 3; ++j) CHECK(error(found.eigenvalues[j], exact[j]) < 1e-7);
+    }
+}
+
+TEST_CASE("Inside a steep core and across a deep well, the channels agree with a sine basis") {
+    const PairPotential argon = morse_well(117, 1.717, 3.757);
+    for (const double radius : {0.6, 1.0, 2.0, 3.0, 5.0}) {
+        const Channels found = adiabatic(argon, std::array{radius}).front();
+        const Eigen::VectorXd exact = sine_channels(argon, radius, 400);
+        INFO(radius);
+        CHECK(found.converged);
+        for (Eigen::Index j = 0; const double lambda : found.eigenvalues)
+            CHECK(error(lambda, exact[j++], 4) < 1e-7);
+    }
+}
+
+TEST_CASE("Potentials with a core have channels at all their default radii") {
+    const PairPotential halo = test::lennard_jones(23.2);
+    const PairPotential buckingham{
+        [](double r) { return 37.5 * std::exp(14 * (1 - r)) - 87.5 * std::pow(r, -6); }};
+    for (const PairPotential& potential :
+         {halo, test::sampled(halo, 0.5, 15, 1451, false), morse_well(900, 1, 10),
+          model("lm2m2").potential(), buckingham}) {
+        for (const Channels& found : adiabatic(potential, adiabatic_radii(potential))) {
+            INFO("R = " << found.radius << " in a range of " << range(potential));
+            CHECK(found.converged);
+        }
+    }
+}
+
+TEST_CASE("There are no channels inside a hard wall") {
+    const PairPotential spheres{
+        [](double r) { return r < 1 ? std::numeric_limits<double>::infinity() : 0; }};
+    CHECK_REFUSES("inside the hard core", adiabatic(spheres, std::array{0.7}));
+    const double first = adiabatic_radii(spheres).front();
+    CHECK((first > 0.71 && first < 0.9));
+    CHECK(adiabatic(spheres, std::array{first}).front().converged);
+}
+
+TEST_CASE("An offset moves the channels' potentials once for each pair") {
+    PairPotential potential = model("volkov").potential();
+    const Channels plain = adiabatic(potential, std::array{3.0}).front();
+    potential.offset = 7;
+    const Channels moved = adiabatic(potential, std::array{3.0}).front();
+    CHECK(moved.eigenvalues == plain.eigenvalues);
+    CHECK(error(moved.potentials()[0], plain.potentials()[0] + 21) < 1e-14);
+    potential.rim = -1;
+    CHECK_REFUSES("threshold", adiabatic(potential, std::array{3.0}));
 }
 
 TEST_CASE("The zero-range equation has its many-digit roots") {

@@ -7,103 +7,116 @@
 #include <numbers>
 #include <vector>
 
-#include <Eigen/LU>
-
 #include <threebody/faddeev/detail/axis.hpp>
-#include <threebody/faddeev/detail/krylov.hpp>
+#include <threebody/faddeev/detail/shifted_search.hpp>
 #include <threebody/faddeev/detail/survey.hpp>
 
 namespace threebody::faddeev::detail {
 
 /// The angular part of [KM] Eq. (10) at one hyperradius. The pair is at r = sqrt(2) R sin(alpha).
+/// Its eigenvalues are nu^2 = lambda + 4.
 class AngularEquation {
 public:
+    struct Solution {
+        std::vector<double> lambda;  ///< the lowest, ascending; none if the iteration failed
+        /// For each element, the largest share of a channel's nu^2 that its highest polynomial has.
+        std::vector<double> roughness;
+    };
+
     /// The survey must outlive it.
     AngularEquation(const Survey& survey, double radius, std::size_t channels)
-        : survey_(&survey), longest_(std::numbers::sqrt2 * radius), channels_(channels) {
-        const auto angles = [&](const Edges& radii) {
-            Edges result;
-            for (const double r : radii) {
-                if (r < (1 - 1e-6) * longest_) result.push_back(std::asin(r / longest_));
-            }
-            return result;
-        };
-        panels_ = angles(survey.panels());
-        panels_.push_back(pi / 2);
+        : survey_(&survey),
+          longest_(std::numbers::sqrt2 * radius),
+          channels_(channels),
+          panels_(angles(survey.panels())),
+          pins_(angles(survey.pins())) {
         // A close pair probes the other components at pi/3, where a node is most accurate.
-        pins_ = angles(survey.pins());
         pins_.insert(std::ranges::lower_bound(pins_, pi / 3), pi / 3);
-        Edges pair = angles(survey.mesh(Survey::Coordinate::pair, longest_, 3, 3.5));
-        pair.push_back(pi / 2);
-        std::ranges::set_union(pair, pins_, std::back_inserter(guide_));
-        for (std::size_t i = 1; i < guide_.size(); ++i) {
-            const auto above = std::ranges::lower_bound(pair, guide_[i]);
-            const double width = guide_[i] - guide_[i - 1];
-            counts_.push_back(width * std::max(1 / (above[0] - above[-1]),
-                                               1 + 0.6 * static_cast<double>(channels)));
-        }
     }
 
-    /// The number of unknowns with this many times the first number of elements.
-    [[nodiscard]] Index size(double density) const { return degree * std::ssize(mesh(density)); }
+    /// The pair's mesh, with enough elements for the free channels too.
+    [[nodiscard]] Edges first_mesh() const {
+        constexpr double ratio = 3;
+        constexpr double phase = 3.5;
+        constexpr double elements_per_channel = 0.6;  // in a radian; channel j has 2j radians in it
+        const Edges pair = angles(survey_->mesh(Survey::Coordinate::pair, longest_, ratio, phase));
+        Edges guide;
+        std::ranges::set_union(pair, pins_, std::back_inserter(guide));
+        std::vector<double> counts;
+        for (std::size_t i = 1; i < guide.size(); ++i) {
+            const auto above = std::ranges::lower_bound(pair, guide[i]);
+            counts.push_back((guide[i] - guide[i - 1]) *
+                             std::max(1 / (above[0] - above[-1]),
+                                      1 + elements_per_channel * static_cast<double>(channels_)));
+        }
+        return divided(guide, counts);
+    }
 
-    /// The lowest values of lambda, or none if the iteration fails.
-    [[nodiscard]] std::vector<double> eigenvalues(double density, double tolerance) const {
-        const Axis axis(mesh(density));
-        const Band potential = axis.multiplication(
-            [&](double alpha) {
-                return longest_ * longest_ * (*survey_)(longest_ * std::sin(alpha));
-            },
-            panels_);
+    /// A mesh with about counts[i] elements in place of element i.
+    [[nodiscard]] Edges divided(const Edges& mesh, const std::vector<double>& counts) const {
+        return distribute(mesh, counts, pins_);
+    }
+
+    /// The tolerance is that of the iteration, relative to |lambda| + 4.
+    [[nodiscard]] Solution solve(const Edges& mesh, double tolerance) const {
+        const Axis axis(mesh);
+        const double least = least_repulsion(axis);
+        // The nodal rule overstates the norm of an element's highest polynomial twofold. Integrated
+        // exactly, a high plateau would therefore have false levels halfway up. So it is added as
+        // a multiple of the identity.
+        Band potential =
+            axis.multiplication([&](double alpha) { return scaled(alpha) - least; }, panels_);
+        potential.row(0).array() += least;
         const Band local = axis.kinetic() + potential;
         const Matrix matrix = dense(local) + times_rows(exchange(axis), potential).transpose();
         // sin(4 alpha) is an eigenvector for every potential, since 1 + K annihilates it.
-        // Projecting it out leaves the other eigenvalues as they are.
         const Vector spurious =
             axis.roots().cwiseProduct((4 * axis.nodes()).array().sin().matrix()).normalized();
-        std::vector<double> found;
-        for (double shift = floor(local, potential); found.size() < channels_;) {
-            // The mesh is graded, so only the inverse has accurate eigenvalues.
-            const Eigen::PartialPivLU<Matrix> factors(
-                matrix - shift * Matrix::Identity(axis.size(), axis.size()));
-            const LinearMap<double> inverse = [&](const Vector& x) {
-                Vector y = factors.solve(x);
-                return Vector(y -= spurious.dot(y) * spurious);
-            };
-            Krylov<double> space(inverse, inverse(axis.roots().cwiseQuotient(axis.nodes())),
-                                 axis.size() - 1);
-            const auto lambda = [&](const Ritz& pair) { return shift + 1 / pair.value - 4; };
-            const auto exact = [&](const Ritz& pair) {
-                return pair.value > 0 && pair.residual < tolerance * pair.value * pair.value *
-                                                             (std::abs(lambda(pair)) + 4);
-            };
-            // Far above the shift, the eigenvalues crowd together. They wait for the next shift.
-            const auto near = [&](const Ritz& pair) {
-                return shift > -1e3 || lambda(pair) < shift / 4;
-            };
-            std::size_t taken = 0;
-            const std::vector<Ritz> pairs =
-                arnoldi(space, channels_ - found.size(), [&](const std::vector<Ritz>& ritz) {
-                    taken = static_cast<std::size_t>(std::ranges::find_if_not(ritz, near) -
-                                                     ritz.begin());
-                    return (taken > 0 || space.size() > 12) &&
-                           std::all_of(ritz.begin(),
-                                       ritz.begin() + static_cast<std::ptrdiff_t>(taken), exact);
-                });
-            if (pairs.empty()) return {};
-            for (std::size_t j = 0; j < taken; ++j) found.push_back(lambda(pairs[j]));
-            shift /= 4;
+        const std::vector<Eigenpair> pairs = ShiftedSearch(matrix, spurious, tolerance)
+                                                 .lowest(channels_, floor(local, potential, least),
+                                                         axis.roots().cwiseQuotient(axis.nodes()));
+
+        Solution solution{{}, std::vector<double>(mesh.size() - 1)};
+        for (const Eigenpair& pair : pairs) {
+            solution.lambda.push_back(pair.value - 4);
+            for (Index e = 0; double& roughness : solution.roughness)
+                roughness = std::max(roughness, top_share(axis, pair, e++));
         }
-        return found;
+        return solution;
     }
 
 private:
+    using Eigenpair = ShiftedSearch::Eigenpair;
     static constexpr double pi = std::numbers::pi;
 
-    [[nodiscard]] Edges mesh(double density) const {
-        std::vector<double> counts = counts_;
-        for (double& count : counts) count *= density;
-        return distribute(guide_, counts, pins_);
+    /// The angles of those radii that a pair can reach, and then pi/2.
+    [[nodiscard]] Edges angles(const Edges& radii) const {
+        constexpr double sliver = 1e-6;  // of the longest distance; no element is left so near it
+        Edges result;
+        for (const double r : radii) {
+            if (r < (1 - sliver) * longest_) result.push_back(std::asin(r / longest_));
+        }
+        result.push_back(pi / 2);
+        return result;
+    }
+
+    /// 2 R^2 U.
+    [[nodiscard]] double scaled(double alpha) const {
+        return longest_ * longest_ * (*survey_)(longest_ * std::sin(alpha));
+    }
+
+    /// The minimum of 2 R^2 U if the pair is repelled at every angle, or else 0.
+    [[nodiscard]] double least_repulsion(const Axis& axis) const {
+        double least = scaled(pi / 2);
+        for (const double alpha : axis.nodes()) least = std::min(least, scaled(alpha));
+        return std::max(least, 0.0);
+    }
+
+    /// The energy in the highest polynomial of an element, relative to the eigenvalue.
+    [[nodiscard]] static double top_share(const Axis& axis, const Eigenpair& pair, Index e) {
+        const double top = element().top.dot(axis.values(pair.vector, e));
+        const double size = ShiftedSearch::size(pair.value);
+        return top * top * (degree * order / (axis.half(e) * size) + axis.half(e) / degree);
     }
 
     /// The transpose of K, which integrates from |pi/3 - alpha| to pi/2 - |pi/6 - alpha|.
@@ -130,12 +143,13 @@ private:
     }
 
     /// A value below all nu^2. With S-waves, the three pairs together are no deeper than one pair
-    /// with a third of the kinetic energy.
-    [[nodiscard]] static double floor(const Band& local, const Band& potential) {
+    /// with a third of the kinetic energy. And 1 + K is at least 3/5, but for the spurious mode.
+    [[nodiscard]] static double floor(const Band& local, const Band& potential, double least) {
+        constexpr double margin = 4;  // the lowest nu^2 of free motion
         const Band tripled = local + 2 * potential;
-        double shift = -8;
-        while (BandFactors(tripled, shift).count() > 0 && shift > -1e300) shift *= 2;
-        return shift - 4;
+        double shift = -2 * margin;
+        while (std::isfinite(shift) && BandFactors(tripled, shift).count() > 0) shift *= 2;
+        return shift - margin + least / 2;
     }
 
     const Survey* survey_;
@@ -143,8 +157,6 @@ private:
     std::size_t channels_;
     Edges panels_;
     Edges pins_;
-    Edges guide_;
-    std::vector<double> counts_;
 };
 
 }  // namespace threebody::faddeev::detail

@@ -52,7 +52,9 @@ public:
     [[nodiscard]] double range() const { return scales_.range; }
     [[nodiscard]] double hbar2_over_m() const { return u_.potential->hbar2_over_m; }
 
-    [[nodiscard]] bool has_core() const { return u_.level_inside > 0; }
+    /// U is level inside this radius, which may be 0.
+    [[nodiscard]] double core_radius() const { return u_.level_inside; }
+    [[nodiscard]] bool has_core() const { return core_radius() > 0; }
 
     /// Near the minimum of U.
     [[nodiscard]] Point bottom() const { return std::ranges::min(scan_, {}, &Point::u); }

@@ -27,6 +27,7 @@ struct Core {
     constexpr double longest_step = 0.05;    // of the radius
     constexpr double shortest_step = 1e-14;  // of the radius, which it must still change
     constexpr double step_opacity = 0.4;     // by which the result may overshoot
+    constexpr double step_share = 0.02;      // of the opacity so far, if that is more
     constexpr double step_growth = 1.5;
 
     const Core hidden{u.level_inside, u.level_inside};
@@ -44,7 +45,7 @@ struct Core {
         if (r < innermost)
             return sum < wall_opacity ? hidden : Core{hidden.radius, std::max(wall, hidden.wall)};
         const double ahead = decay(r - step);
-        if (ahead * step > step_opacity && step > shortest_step * r) {
+        if (ahead * step > std::max(step_opacity, step_share * sum) && step > shortest_step * r) {
             step /= 2;
             continue;
         }
