@@ -1,14 +1,15 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <memory>
+#include <variant>
 
 #include <fmt/format.h>
 
-#include <threebody/faddeev/dimer.hpp>
+#include <threebody/faddeev/wave_table.hpp>
 
 #include "pair_options.hpp"
 #include "support/progress.hpp"
-#include "support/statistics.hpp"
 #include "support/trimers.hpp"
 
 namespace cli {
@@ -17,35 +18,52 @@ using namespace threebody;
 
 namespace {
 
-/// Psi of each level on a logarithmic grid in r and rho, at five angles between them.
-std::vector<support::Column> wave_columns(const faddeev::Trimers& found, double range) {
-    std::vector<support::Column> columns{{"r", {}}, {"rho", {}}, {"cos_angle", {}}};
-    for (std::size_t i = 0; i < found.waves.size(); ++i)
-        columns.push_back({fmt::format("psi{}", i), {}});
-    if (found.levels.empty()) return columns;
-    const double least = std::min(range, found.levels.front().rms_radius) / 20;
-    const std::vector<double> lengths =
-        support::log_spaced(least, 12 * found.levels.back().rms_radius, 80);
-    for (const double cosine : support::spaced(0, 1, 5)) {
-        for (const double r : lengths) {
-            for (const double rho : lengths) {
-                const auto distance = [&](double side) {
-                    return std::hypot(rho * cosine + side * r / 2,
-                                      rho * std::sqrt(1 - cosine * cosine));
-                };
-                auto column = columns.begin();
-                for (const double value : {r, rho, cosine}) (column++)->values.push_back(value);
-                for (const faddeev::TrimerWave& psi : found.waves)
-                    (column++)->values.push_back(psi(r, distance(1), distance(-1)));
-            }
-        }
-    }
-    return columns;
+const std::map<std::string, faddeev::Method> trimer_methods{
+    {"automatic", faddeev::Method::automatic},
+    {"faddeev", faddeev::Method::faddeev},
+    {"perimetric", faddeev::Method::perimetric}};
+
+/// Returns how far the norms in the file are from 1.
+double write_waves(const std::string& file, const faddeev::Trimers& found) {
+    support::ProgressBar bar("Sampling");
+    faddeev::WaveTable table =
+        faddeev::wave_table(found.waves, [&](double share) { bar.update(share); });
+    const double error = table.norm_error();
+    std::vector<support::Column> columns{{"r", std::move(table.r)},
+                                         {"rho", std::move(table.rho)},
+                                         {"cos_angle", std::move(table.cosine)}};
+    for (std::size_t i = 0; i < table.psi.size(); ++i)
+        columns.push_back({fmt::format("psi{}", i), std::move(table.psi[i])});
+    columns.push_back({"weight", std::move(table.weight)});
+    io::write_csv(file, columns);
+    return error;
+}
+
+void describe(const faddeev::FaddeevGrid& grid, Report& report) {
+    report.results["method"] = "faddeev";
+    report.results["grid"] = {{"l_max", grid.l_max},
+                              {"pair_nodes", grid.pair_nodes()},
+                              {"spectator_nodes", grid.spectator_nodes()}};
+    if (grid.pair_edges.empty()) return;
+    report.summary += fmt::format("Faddeev equation: pair waves up to l = {}, on {} x {} nodes\n",
+                                  grid.l_max, grid.pair_nodes(), grid.spectator_nodes());
+}
+
+void describe(const faddeev::PerimetricGrid& grid, Report& report) {
+    report.results["method"] = "perimetric";
+    report.results["grid"] = {{"points", grid.points},
+                              {"inner", grid.inner},
+                              {"outer", grid.outer},
+                              {"scale", grid.scale}};
+    report.summary +=
+        fmt::format("Perimetric mesh: all pair waves, on {}^3 points from {:.3g} to {:.3g}\n",
+                    grid.points, grid.inner, grid.outer);
 }
 
 struct TrimerCommand {
     PairOptions source;
     faddeev::TrimerOptions options;
+    std::string method = "automatic";
     std::optional<double> force_width;
     double force_strength = 0;
     std::optional<double> target;
@@ -57,6 +75,7 @@ struct TrimerCommand {
         support::ProgressBar bar("Solving");
         const auto progress = [&](double share) { bar.update(share); };
         faddeev::TrimerOptions chosen = options;
+        chosen.method = trimer_methods.at(method);
         if (force_width)
             chosen.three_body = faddeev::gaussian_force(target ? 1 : force_strength, *force_width);
         if (target) return support::solve_tuned(potential, chosen, *target, target_level, progress);
@@ -93,16 +112,13 @@ struct TrimerCommand {
                       {{"dimer", found.dimer ? level_json(*found.dimer) : nlohmann::json()},
                        {"trimers", nlohmann::json::array()},
                        {"more_levels", found.more_levels},
-                       {"converged", found.converged()},
-                       {"grid",
-                        {{"l_max", found.grid.l_max},
-                         {"pair_nodes", found.grid.pair_nodes},
-                         {"spectator_nodes", found.grid.spectator_nodes}}}},
+                       {"converged", found.converged()}},
                       source.heading()};
         report.settings.update(
             {{"tolerance", options.tolerance},
              {"states", options.states},
              {"l_max", options.l_max ? nlohmann::json(*options.l_max) : "automatic"},
+             {"method", method},
              {"three_body_width", or_null(force_width)},
              {"tune_to", or_null(target)}});
         for (const faddeev::Level& level : found.levels)
@@ -119,14 +135,13 @@ struct TrimerCommand {
         if (found.more_levels)
             report.summary +=
                 fmt::format("These are the lowest {}; --states gives more.\n", found.levels.size());
-        if (!found.levels.empty())
-            report.summary +=
-                fmt::format("Pair waves up to l = {}, on {} x {} nodes\n", found.grid.l_max,
-                            found.grid.pair_nodes, found.grid.spectator_nodes);
+        std::visit([&](const auto& grid) { describe(grid, report); }, found.grid);
         if (!found.converged()) report.failure = "the trimers did not converge: " + found.failure;
         if (!out.empty()) io::write_csv(out, level_columns(found.levels));
-        if (!wavefunction.empty())
-            io::write_csv(wavefunction, wave_columns(found, faddeev::range(potential)));
+        constexpr double worst_norm = 0.01;
+        if (!wavefunction.empty() && write_waves(wavefunction, found) > worst_norm &&
+            found.converged())
+            report.failure = "the rows of " + wavefunction + " do not resolve the wave functions";
         if (!common.plot.empty()) report.plot = plot(found);
         return report;
     }
@@ -137,10 +152,10 @@ struct TrimerCommand {
 void add_trimer(CLI::App& app) {
     using faddeev::TrimerOptions;
     const auto trimer = std::make_shared<TrimerCommand>();
-    CLI::App& command = add_command(
-        app, "trimer", "The bound levels of three identical bosons, from the Faddeev equation",
-        "trimer helium.csv --hbar2-over-m 12.12 --tolerance 1e-5 --plot levels.png",
-        [=](const Common& common) { return trimer->run(common); });
+    CLI::App& command =
+        add_command(app, "trimer", "The bound levels of three identical bosons",
+                    "trimer helium.csv --hbar2-over-m 12.12 --tolerance 1e-5 --plot levels.png",
+                    [=](const Common& common) { return trimer->run(common); });
     trimer->source.add_to(command);
     command.add_option("--tolerance", trimer->options.tolerance, "Relative error of each energy")
         ->check(positive_number());
@@ -151,6 +166,10 @@ void add_trimer(CLI::App& app) {
         .add_option("--l-max", trimer->options.l_max,
                     "The highest pair wave, which is even (as high as the tolerance needs)")
         ->transform(whole_number(0, TrimerOptions::max_l));
+    command
+        .add_option("--method", trimer->method,
+                    "The discretisation; use the other as a cross-check")
+        ->check(CLI::IsMember(trimer_methods));
     auto* width = command
                       .add_option("--three-body-width", trimer->force_width,
                                   "Add the force W = STRENGTH exp(-(R / WIDTH)^2)")

@@ -41,8 +41,12 @@ ProgressBar::~ProgressBar() {
 void ProgressBar::update(double share) {
     check_interrupt();
     const double now = clock_.seconds();
-    if (!visible_ || now < drawn_at_ + 0.1 || share <= start_) return;
+    if (!visible_ || now < drawn_at_ + 0.1) return;
     drawn_at_ = now;
+    if (share <= start_) {
+        fmt::print(stderr, "\r{}, {:.0f} s\033[K", label_, now);
+        return;
+    }
     constexpr int width = 30;
     const int filled = std::clamp(static_cast<int>(share * width), 0, width);
     const auto left = static_cast<int>(now * (1 - share) / (share - start_));

@@ -8,14 +8,21 @@
 #include <vector>
 
 #include <threebody/faddeev/pair_potential.hpp>
+#include <threebody/faddeev/trimer_grid.hpp>
 #include <threebody/faddeev/wavefunction.hpp>
 
 // What the trimer solver takes and gives. This header compiles much faster than the solver.
 
 namespace threebody::faddeev {
 
+enum class Method : unsigned char {
+    automatic,   ///< the one that suits the levels, and the other if that fails
+    faddeev,     ///< pair waves in Jacobi coordinates: for halos, jumps and `l_max`
+    perimetric,  ///< the Schroedinger equation on a mesh of triangles: for compact levels
+};
+
 struct TrimerOptions {
-    static constexpr int max_l = 2 * (detail::max_waves - 1);
+    static constexpr int max_l = FaddeevGrid::max_l;
     static constexpr std::size_t max_states = 40;
 
     double tolerance = 1e-6;  ///< of each energy, relative; from 1e-10
@@ -23,15 +30,9 @@ struct TrimerOptions {
     /// The highest pair wave, which is even; 0 gives [KM] Eq. (10). By default, all waves.
     std::optional<int> l_max{};
     /// A force W(R) between all three, where 3 R^2 is the sum of the squared pair distances. It
-    /// must be smooth, and die out within a hundred ranges of the pair potential.
+    /// must be smooth, and fall off like a pair potential.
     std::function<double(double)> three_body{};
-};
-
-/// The grid on which the levels were last solved.
-struct TrimerGrid {
-    int l_max = 0;
-    std::size_t pair_nodes = 0;
-    std::size_t spectator_nodes = 0;
+    Method method = Method::automatic;
 };
 
 struct Trimers {
@@ -42,15 +43,17 @@ struct Trimers {
     /// Why the tolerance was not met, or empty. After a failure, the levels are the best that were
     /// reached, and some may be missing.
     std::string failure;
-    TrimerGrid grid;
+    Method method = Method::faddeev;  ///< the one that gave the levels
+    TrimerGrid grid;                  ///< on which they were last solved
 
     [[nodiscard]] bool converged() const { return failure.empty(); }
 };
 
 /// W(R) = strength exp(-R^2 / width^2).
 [[nodiscard]] inline std::function<double(double)> gaussian_force(double strength, double width) {
-    detail::require(std::isfinite(strength) && width > 0 && std::isfinite(width),
-                    "gaussian_force: the strength must be finite, and the width positive");
+    threebody::detail::require(
+        std::isfinite(strength) && width > 0 && std::isfinite(width),
+        "gaussian_force: the strength must be finite, and the width positive");
     return [=](double radius) { return strength * std::exp(-(radius / width) * (radius / width)); };
 }
 

@@ -3,24 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <functional>
 #include <numbers>
 #include <utility>
 #include <vector>
 
 #include <threebody/faddeev/detail/exchange.hpp>
 #include <threebody/faddeev/detail/krylov.hpp>
-#include <threebody/faddeev/detail/survey.hpp>
+#include <threebody/faddeev/detail/problem.hpp>
 
 namespace threebody::faddeev::detail {
-
-/// What stays the same from one grid to the next. Energies are in units of hbar^2/m.
-struct Problem {
-    const Survey* pair;
-    std::function<double(double)> three_body;  ///< of R; it may be empty
-    double reach;                              ///< beyond it, U does not couple the components
-    std::function<void()> tick;                ///< is called often, and may throw
-};
 
 /// Iterations run in single precision, which is twice as fast. They only find corrections to a
 /// residual that is formed in double.

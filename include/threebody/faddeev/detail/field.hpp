@@ -8,6 +8,7 @@
 
 #include <threebody/detail/lanes.hpp>
 #include <threebody/faddeev/detail/axis.hpp>
+#include <threebody/faddeev/trimer_grid.hpp>
 
 // A Faddeev component is the sum over even l of phi_l(x, y) sqrt(2l + 1) P_l(u) / (x y). Here x is
 // the distance of the pair, y that of the spectator from its centre times 2 / sqrt(3), and u the
@@ -15,7 +16,8 @@
 
 namespace threebody::faddeev::detail {
 
-inline constexpr Index max_waves = 65;
+inline constexpr Index max_waves = FaddeevGrid::max_l / 2 + 1;
+static_assert(degree == FaddeevGrid::degree);
 
 /// The grid of a component. Its coefficients are a matrix with a row for each node in y, and for
 /// each wave a block with a column for each node in x.

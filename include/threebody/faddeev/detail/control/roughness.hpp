@@ -26,8 +26,9 @@ public:
             across += highest(plane_->x, plane_->wave(coefficients, w));
             along += highest(plane_->y, plane_->wave(coefficients, w).transpose());
         }
-        // The factor is empirical. It only steers: the stated error is a measured change.
-        const double scale = 0.3 / (-energy * coefficients.squaredNorm());
+        // It is empirical, and only steers: the stated error is a measured change.
+        constexpr double error_per_energy = 0.3;
+        const double scale = error_per_energy / (-energy * coefficients.squaredNorm());
         x_ = x_.cwiseMax(scale * across);
         y_ = y_.cwiseMax(scale * along);
     }
@@ -38,12 +39,13 @@ public:
     [[nodiscard]] Plane refined(double goal, const Edges& pins) const {
         // An element's share falls with this power of its width.
         constexpr double power = 2 * degree - 1;
+        constexpr double most_parts = 3;  // of one element, as far as the prediction holds
         const double effort = x_.array().pow(1 / power).sum() + y_.array().pow(1 / power).sum();
         const double density = std::pow(effort / goal, 1 / (power - 1));
         const auto refine = [&](const Axis& axis, const Vector& shares, const Edges& kept) {
             std::vector<double> counts;
             for (const double share : shares)
-                counts.push_back(std::clamp(density * std::pow(share, 1 / power), 1.0, 3.0));
+                counts.push_back(std::clamp(density * std::pow(share, 1 / power), 1.0, most_parts));
             return Axis(distribute(axis.edges(), counts, kept));
         };
         return {refine(plane_->x, x_, pins), refine(plane_->y, y_, {}), plane_->waves};

@@ -25,8 +25,9 @@ public:
         rest_ = power_law_rest(steps_[steps_.size() - 2], steps_.back());
         // A power law is right for a cusp, and overshoots for a smooth potential. How well the last
         // step bore out its prediction tells which this is.
-        error_ = steps_.size() < 3 ? std::max(std::abs(rest_), std::abs(change))
-                                   : std::max(std::abs(rest_ - expected), 0.25 * std::abs(rest_));
+        error_ = steps_.size() < 3
+                     ? std::max(std::abs(rest_), std::abs(change))
+                     : std::max(std::abs(rest_ - expected), least_doubt * std::abs(rest_));
     }
 
     [[nodiscard]] double rest() const { return rest_; }
@@ -35,20 +36,26 @@ public:
     [[nodiscard]] double error() const { return error_; }
 
 private:
+    /// No prediction of the rest is trusted to better than this share of it.
+    static constexpr double least_doubt = 0.25;
+
     struct Step {
         double from;
         double to;
         double change;
     };
 
-    /// Fits c / waves^p to two steps, with p from 2 to 20.
+    /// Fits c / waves^p to two steps, with p from that of a jump to one that leaves no rest.
     [[nodiscard]] static double power_law_rest(const Step& first, const Step& second) {
         const auto fall = [](const Step& step, double p) {
             return std::pow(step.from, -p) - std::pow(step.to, -p);
         };
-        double low = 2;
-        double high = 20;
-        while (high - low > 1e-3) {
+        constexpr double slowest = 2;
+        constexpr double fastest = 20;
+        constexpr double precision = 1e-3;
+        double low = slowest;
+        double high = fastest;
+        while (high - low > precision) {
             const double p = (low + high) / 2;
             (std::abs(second.change) * fall(first, p) < std::abs(first.change) * fall(second, p)
                  ? low

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include <threebody/faddeev/detail/rules.hpp>
+#include <threebody/faddeev/trimer_grid.hpp>
+
+namespace threebody::faddeev::detail {
+
+/// The length of a grid in asinh(x / scale), in which its points lie evenly.
+[[nodiscard]] inline double span(const PerimetricGrid& grid) {
+    return std::asinh(grid.outer / grid.scale) - std::asinh(grid.inner / grid.scale);
+}
+
+/// One perimetric coordinate on a Lagrange-Legendre mesh; see Baye, Phys. Rep. 565, 1 (2015).
+/// Functions vanish at the outer end, and at the inner one unless it is 0: there the triangle is a
+/// straight line, and the metric needs no boundary condition.
+///
+/// The Gauss points t are mapped twice. An arc cosine undoes most of their crowding at the ends
+/// (Kosloff and Tal-Ezer), and x = scale sinh(s) then spreads them where the forces have died out.
+class LagrangeMesh {
+public:
+    explicit LagrangeMesh(const PerimetricGrid& grid)
+        : grid_(grid),
+          first_(std::asinh(grid.inner / grid.scale)),
+          span_(span(grid)),
+          opening_(grid.inner > 0 ? wall_angle
+                                  : std::clamp(face_width / span_, wall_angle, largest_angle)),
+          gauss_(size()),
+          nodes_(size()),
+          weights_(size()) {
+        Vector stretch(size());  // dx / dt
+        for (Index i = 0; const auto& [t, weight] : gauss_rule(static_cast<int>(size()))) {
+            gauss_[i] = t;
+            nodes_[i] = coordinate(t);
+            stretch[i] = std::hypot(grid.scale, nodes_[i]) * span_ / angles() * cosines() /
+                         (2 * std::sin(angle(t)));
+            weights_[i] = weight * stretch[i];
+            ++i;
+        }
+        Matrix gaps = gauss_.replicate(1, size()) - gauss_.transpose().replicate(size(), 1);
+        gaps.diagonal().setOnes();
+        norms_ = gaps.rowwise().prod();
+        for (Index i = 0; i < size(); ++i) norms_[i] *= envelope(gauss_[i], nodes_[i]);
+        slopes_ = (norms_ * norms_.cwiseInverse().transpose()).cwiseQuotient(gaps);
+        for (Index i = 0; i < size(); ++i) {
+            const double ends = 1 / (gauss_[i] - 1) + (grid.inner > 0 ? 1 / (gauss_[i] + 1) : 0);
+            slopes_(i, i) =
+                gaps.row(i).cwiseInverse().sum() - 1 + ends - stretch[i] / (nodes_[i] + grid.scale);
+        }
+        slopes_.array().colwise() /= stretch.array();
+    }
+
+    [[nodiscard]] const PerimetricGrid& grid() const { return grid_; }
+    [[nodiscard]] Index size() const { return static_cast<Index>(grid_.points); }
+    [[nodiscard]] const Vector& nodes() const { return nodes_; }
+    [[nodiscard]] const Vector& weights() const { return weights_; }
+    /// The derivative of Lagrange function j at node i.
+    [[nodiscard]] const Matrix& slopes() const { return slopes_; }
+
+    /// About the distance of the nodes near x, apart from their crowding at the ends.
+    [[nodiscard]] double spacing(double x) const {
+        return std::hypot(grid_.scale, x) * span_ / static_cast<double>(size());
+    }
+
+    /// x at a value of t from -1 to 1.
+    [[nodiscard]] double coordinate(double t) const {
+        return grid_.scale * std::sinh(first_ + span_ * (angle(t) - opening_) / angles());
+    }
+
+    /// The reverse.
+    [[nodiscard]] double reference(double x) const {
+        const double turned = angles() * (std::asinh(x / grid_.scale) - first_) / span_;
+        return 2 * (std::cos(opening_) - std::cos(opening_ + turned)) / cosines() - 1;
+    }
+
+    /// All the Lagrange functions at x.
+    [[nodiscard]] Vector values(double x) const {
+        if (x < grid_.inner || x > grid_.outer) return Vector::Zero(size());
+        const double t = reference(x);
+        Vector result = envelope(t, x) * norms_.cwiseInverse();
+        double left = 1;
+        double right = 1;
+        for (Index i = 1; i < size(); ++i) {
+            result[i] *= left *= t - gauss_[i - 1];
+            result[size() - 1 - i] *= right *= t - gauss_[size() - i];
+        }
+        return result;
+    }
+
+private:
+    // The arc cosine is singular at these angles from the ends, which adds an error of
+    // exp(-2 angle points) times the density there. At a wall there is hardly any density.
+    static constexpr double wall_angle = 0.2;
+    static constexpr double largest_angle = 0.9;
+    /// In s. Next to x = 0 a wave is a function of sqrt(x), which crowded points suit.
+    static constexpr double face_width = 1.3;
+
+    [[nodiscard]] double angles() const { return std::numbers::pi - wall_angle - opening_; }
+    [[nodiscard]] double cosines() const { return std::cos(opening_) + std::cos(wall_angle); }
+    [[nodiscard]] double angle(double t) const {
+        return std::acos(std::cos(opening_) - (t + 1) * cosines() / 2);
+    }
+
+    /// The functions are polynomials in t times this. Its fall cancels the growth of the volume
+    /// far out, where the quadrature would otherwise bind false levels.
+    [[nodiscard]] double envelope(double t, double x) const {
+        return (1 - t) * (grid_.inner > 0 ? 1 + t : 1) / (x + grid_.scale);
+    }
+
+    PerimetricGrid grid_;
+    double first_;    ///< s at the inner end
+    double span_;     ///< of s
+    double opening_;  ///< the angle at the inner end
+    Vector gauss_;
+    Vector nodes_;
+    Vector weights_;
+    Vector norms_;  ///< Lagrange function j is a product over the other nodes, divided by this
+    Matrix slopes_;
+};
+
+/// A function on the product of three meshes, as a matrix with the first coordinate along its
+/// columns. This applies a matrix, from the right, to each of the three.
+template <class T>
+[[nodiscard]] MatrixOf<T> along_all_axes(MatrixOf<T> cube, const MatrixOf<T>& matrix) {
+    for (int axis = 0; axis < 3; ++axis) {
+        const Eigen::Map<const MatrixOf<T>> lines(cube.data(), matrix.rows(),
+                                                  cube.size() / matrix.rows());
+        MatrixOf<T> turned = lines.transpose() * matrix;
+        cube.swap(turned);
+    }
+    cube.resize(matrix.cols(), matrix.cols() * matrix.cols());
+    return cube;
+}
+
+}  // namespace threebody::faddeev::detail

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <numbers>
+#include <utility>
+#include <vector>
+
+#include <threebody/faddeev/detail/perimetric/hamiltonian.hpp>
+#include <threebody/faddeev/wavefunction.hpp>
+
+namespace threebody::faddeev::detail {
+
+/// A wave function as its values on a perimetric mesh.
+class MeshWave : public Wave {
+public:
+    /// The integral of the squared values, times r12 r13 r23, over x, y and z is 1.
+    MeshWave(std::shared_ptr<const LagrangeMesh> mesh, MatrixOf<float> values)
+        : mesh_(std::move(mesh)), values_(std::move(values)) {}
+
+    [[nodiscard]] double value(double r12, double r13, double r23) const override {
+        // d^3r d^3rho is 2 pi^2 r12 r13 r23 dx dy dz.
+        return at(r12 + r13 - r23, r12 + r23 - r13, r13 + r23 - r12) /
+               (std::numbers::sqrt2 * std::numbers::pi);
+    }
+
+    [[nodiscard]] double mean(const std::function<double(double)>& of_radius) const override {
+        const Vector& x = mesh_->nodes();
+        const Vector& w = mesh_->weights();
+        double sum = 0;
+        double norm = 0;
+        for (Index k = 0; k < x.size(); ++k) {
+            for (Index j = 0; j <= k; ++j) {
+                for (Index i = 0; i <= j; ++i) {
+                    const Eigen::Array3d r = pair_distances(x[i], x[j], x[k]);
+                    const double permutations = i == k ? 1 : i == j || j == k ? 3 : 6;
+                    const double psi = values_(i, j + x.size() * k);
+                    const double weight = permutations * w[i] * w[j] * w[k] * r.prod() * psi * psi;
+                    sum += weight * of_radius(hyperradius(r));
+                    norm += weight;
+                }
+            }
+        }
+        return sum / norm;
+    }
+
+    /// It integrates along rays, over the shapes with x <= y <= z.
+    [[nodiscard]] RadialDensity radial_density() const override {
+        constexpr std::size_t radii_per_node = 3;
+        PerimetricGrid finer = mesh_->grid();
+        finer.points = std::min<std::size_t>(radii_per_node * finer.points, max_gauss_points);
+        // R is x for an equilateral triangle, and x / sqrt(6) where only x is large.
+        const Vector radii = LagrangeMesh(finer).nodes();
+        RadialDensity result{{radii.begin(), radii.end()}, std::vector<double>(finer.points)};
+        parallel_for(finer.points,
+                     [&](std::size_t i) { result.density[i] = density_at(result.radii[i]); });
+        return result;
+    }
+
+private:
+    [[nodiscard]] double at(double x, double y, double z) const {
+        const auto along = [&](double coordinate) {
+            return VectorOf<float>(mesh_->values(std::max(coordinate, 0.0)).cast<float>());
+        };
+        const Index n = mesh_->size();
+        if (std::max({x, y, z}) > mesh_->grid().outer) return 0;
+        const VectorOf<float> plane = values_.reshaped(n * n, n) * along(z);
+        return along(x).dot(plane.reshaped(n, n) * along(y));
+    }
+
+    [[nodiscard]] double density_at(double radius) const {
+        constexpr int points = 12;
+        constexpr double panel_ratio = 3;
+        double sum = 0;
+        // v is y / z, and u is x / y. A close pair has a small v.
+        for (double high = 1; high > 0;) {
+            const double low =
+                high * radius > mesh_->grid().scale / panel_ratio ? high / panel_ratio : 0;
+            for_gauss_points(points, low, high, [&](double v, double v_weight) {
+                for_gauss_points(points, 0, 1, [&](double u, double u_weight) {
+                    const Eigen::Array3d shape = pair_distances(u * v, v, 1);
+                    const double z = radius / hyperradius(shape);
+                    sum += v_weight * u_weight * v * shape.prod() *
+                           std::pow(z * z * z * at(u * v * z, v * z, z), 2);
+                });
+            });
+            high = low;
+        }
+        return 6 * sum / radius;
+    }
+
+    std::shared_ptr<const LagrangeMesh> mesh_;
+    MatrixOf<float> values_;
+};
+
+/// The wave functions of the columns.
+[[nodiscard]] inline std::vector<std::shared_ptr<const Wave>> mesh_waves(
+    const PerimetricHamiltonian& hamiltonian, const Eigen::Ref<const Matrix>& states) {
+    const auto mesh = std::make_shared<const LagrangeMesh>(hamiltonian.mesh());
+    std::vector<std::shared_ptr<const Wave>> waves;
+    for (Index i = 0; i < states.cols(); ++i) {
+        const float sign = states.col(i).sum() < 0 ? -1 : 1;
+        waves.push_back(std::make_shared<const MeshWave>(
+            mesh, sign * hamiltonian.function_of<float>(states.col(i))));
+    }
+    return waves;
+}
+
+}  // namespace threebody::faddeev::detail
