@@ -35,7 +35,8 @@ inline constexpr double efimov_factor = 23;
 class Planner {
 public:
     /// `scattering_length` is infinite for a potential of long range. `dimer` is the lowest
-    /// two-body energy, or 0. The problem must outlive it.
+    /// two-body energy, or 0. The problem must outlive it. Throws if no mesh can follow its
+    /// three-body force.
     Planner(const Problem& problem, double scattering_length, double dimer, std::size_t states)
         : pair_(problem.pair),
           force_(problem.three_body_shape),
@@ -45,7 +46,9 @@ public:
           dimer_(dimer),
           view_(first_view * range_ * efimov_growth(states)),
           limit_(std::min(widest_level * scale_, horizon * range_)),
-          long_range_(!pair_->falls_faster_than(3)) {}
+          long_range_(!pair_->falls_faster_than(3)),
+          length_(std::min(detailed_scales * scale_, view_)),
+          force_mesh_(force_ ? force_mesh(length_) : Edges{}) {}
 
     /// A coarse plane on which to count the levels. It has S-waves alone, unless stiff bonds hold
     /// the three in a triangle: then few waves would give quite other levels.
@@ -53,7 +56,6 @@ public:
         constexpr double deep_dimer = 0.1;  // of the well
         constexpr double waves_per_stiffness = 2.5;
         constexpr double most_first_waves = 50;
-        constexpr double scales = 3;  // the length that is meshed in detail
         const auto [bond, bottom] = pair_->bottom();
         // The length of a bond over its zero-point spread.
         const double stiffness =
@@ -61,14 +63,12 @@ public:
         const Index waves = std::min(
             most_waves,
             1 + static_cast<Index>(std::min(waves_per_stiffness * stiffness, most_first_waves)));
-        const double length = std::min(scales * scale_, view_);
-        Edges x = pair_->mesh(Survey::Coordinate::pair, length, first_ratio, pair_phase, dimer_);
-        Edges y = pair_->mesh(Survey::Coordinate::spectator, length, first_ratio, spectator_phase,
+        Edges x = pair_->mesh(Survey::Coordinate::pair, length_, first_ratio, pair_phase, dimer_);
+        Edges y = pair_->mesh(Survey::Coordinate::spectator, length_, first_ratio, spectator_phase,
                               dimer_);
         if (force_) {
-            const Edges ring = force_mesh(length);
-            x = finer_of(x, ring, pair_->pins());
-            y = finer_of(y, ring, {});
+            x = finer_of(x, force_mesh_, pair_->pins());
+            y = finer_of(y, force_mesh_, {});
         }
         return for_counting({Axis(std::move(x)), Axis(std::move(y)), waves});
     }
@@ -125,6 +125,7 @@ public:
 private:
     static constexpr double first_view = 30;     ///< ranges, for the lowest level
     static constexpr double widest_level = 1e4;  ///< in units of `scale_`
+    static constexpr double detailed_scales = 3;
     // The first elements grow by this ratio, and span these phases.
     static constexpr double first_ratio = 3.5;
     static constexpr double pair_phase = 4;
@@ -140,9 +141,9 @@ private:
     /// Elements that follow W. It is constant on circles of the plane and is sampled at the nodes,
     /// so its detail at one radius needs small elements at all lesser x and y.
     [[nodiscard]] Edges force_mesh(double length) const {
-        constexpr std::size_t panels_per_element = 4;
+        constexpr std::size_t panels_per_element = 2;
         constexpr double negligible = 1e-6;  // in radians squared
-        constexpr double max_elements = 100;
+        constexpr double max_elements = 40;
         const Edges& panels = force_->panels();
         const double end = std::min(length, force_->reach(negligible));
         Edges guide(panels.begin(), std::ranges::lower_bound(panels, end));
@@ -188,6 +189,8 @@ private:
     double view_;
     double limit_;
     bool long_range_;  ///< whether a distant spectator still feels the pair
+    double length_;    ///< of the first mesh, before it is continued
+    Edges force_mesh_;
 };
 
 }  // namespace threebody::faddeev::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <functional>
@@ -66,9 +67,12 @@ private:
             return VectorOf<float>(mesh_->values(std::max(coordinate, 0.0)).cast<float>());
         };
         const Index n = mesh_->size();
-        if (std::max({x, y, z}) > mesh_->grid().outer) return 0;
-        const VectorOf<float> plane = values_.reshaped(n * n, n) * along(z);
-        return along(x).dot(plane.reshaped(n, n) * along(y));
+        // In one order, rounding keeps the symmetry.
+        std::array sorted{x, y, z};
+        std::ranges::sort(sorted);
+        if (sorted[2] > mesh_->grid().outer) return 0;
+        const VectorOf<float> plane = values_.reshaped(n * n, n) * along(sorted[2]);
+        return along(sorted[0]).dot(plane.reshaped(n, n) * along(sorted[1]));
     }
 
     [[nodiscard]] double density_at(double radius) const {
