@@ -44,7 +44,7 @@ struct AdiabaticCommand {
 
     [[nodiscard]] std::vector<faddeev::Channels> solve() const {
         if (!inverse_length) {
-            const faddeev::PairPotential potential = source.smooth();
+            const faddeev::PairPotential potential = source.smooth_to_threshold();
             support::ProgressBar bar("Solving");
             return faddeev::adiabatic(potential,
                                       radii.empty() ? faddeev::adiabatic_radii(potential) : radii,

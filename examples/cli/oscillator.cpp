@@ -37,7 +37,7 @@ struct OscillatorCommand {
     [[nodiscard]] Report run(const Common& common) const {
         using faddeev::OscillatorLevel, support::each;
         protect_input(source.file, {out, common.plot});
-        const faddeev::PairPotential potential = source.smooth();
+        const faddeev::PairPotential potential = source.smooth_to_threshold();
         std::vector<double> chosen = chosen_frequencies(potential);
         std::ranges::sort(chosen);
         chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());

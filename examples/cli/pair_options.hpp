@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include <threebody/faddeev/pair_potential.hpp>
+#include <threebody/faddeev/models.hpp>
+#include <threebody/faddeev/tabulated.hpp>
 #include <threebody/io/radial_table.hpp>
 
 #include "command.hpp"
@@ -12,38 +13,84 @@
 namespace cli {
 
 /// A built-in model or a table, and its units.
-struct PairOptions {
+class PairOptions {
+public:
     std::string file;
     std::string model;
-    std::vector<std::string> columns;
     std::optional<double> hbar2_over_m;
-    double length_factor = 1;
-    double energy_factor = 1;
-    std::string shift = "0";
     double scale = 1;
 
     /// `rows` says what the rows of a table mean.
     void add_to(CLI::App& command,
                 const std::string& rows = "The rows `r V` are samples of a smooth potential");
 
-    /// The table, shifted, converted and scaled.
-    [[nodiscard]] threebody::io::RadialTable table(bool allow_origin) const;
+    /// The table, shifted, converted and scaled. Its rows are `samples` of a smooth potential, or
+    /// else steps.
+    [[nodiscard]] threebody::io::RadialTable table(bool samples) const;
 
-    /// The model, or a smooth potential through the table.
+    /// The model, or a smooth potential through the table, whose threshold may be unknown.
     [[nodiscard]] threebody::faddeev::PairPotential smooth() const;
 
-    /// hbar^2/m as given, or that of the model.
+    /// The same for a calculation that needs the potential at all radii.
+    [[nodiscard]] threebody::faddeev::PairPotential smooth_to_threshold() const;
+
+    /// Refuses the table that `smooth` has read, with advice if there is any.
+    [[noreturn]] void refuse(const threebody::faddeev::UnknownThreshold& fault) const;
+
+    /// hbar^2/m as given, from the mass, or that of the model.
     [[nodiscard]] std::optional<double> mass_term() const;
 
     [[nodiscard]] std::string name() const { return model.empty() ? file : model; }
 
-    /// A line that names the potential and the constants used.
+    /// Lines that name the potential and the constants used, and say what `smooth` made of a table.
     [[nodiscard]] std::string heading() const;
 
     /// gnuplot's commands for a title and the labels of a length and an energy.
     [[nodiscard]] std::string labels(const std::string& length, const std::string& energy) const;
 
     [[nodiscard]] nlohmann::json json() const;
+
+private:
+    struct Units {
+        std::string length;
+        std::string energy;
+    };
+
+    /// What `smooth` has found in a table.
+    struct Findings {
+        std::size_t placeholders = 0;
+        std::optional<double> flat_tail;
+        bool threshold_known = true;
+    };
+
+    void add_table_options(CLI::App& command);
+    void add_model_options(CLI::App& command);
+    void add_unit_options(CLI::App& command);
+
+    /// The model, if it is one of the literature with fixed parameters.
+    [[nodiscard]] const threebody::faddeev::Model* fixed_model() const;
+    [[nodiscard]] threebody::faddeev::PairPotential fixed_potential() const;
+    [[nodiscard]] threebody::faddeev::PairPotential model_potential(double mass_term) const;
+
+    [[nodiscard]] threebody::io::RadialTable read(bool allow_origin) const;
+    [[nodiscard]] threebody::faddeev::TableOptions table_options() const;
+    [[nodiscard]] std::string advice() const;
+
+    /// Those that were named, or else the model's. They are empty if there are none.
+    [[nodiscard]] Units units() const;
+
+    std::vector<std::string> columns_;
+    std::string shift_ = "0";
+    double length_factor_ = 1;
+    double energy_factor_ = 1;
+    std::vector<double> dispersion_;
+    std::optional<double> depth_;
+    std::optional<double> sigma_;
+    std::optional<double> minimum_;
+    std::optional<double> steepness_;
+    std::optional<double> mass_;
+    Units units_;
+    mutable Findings found_;
 };
 
 [[nodiscard]] nlohmann::json level_json(const threebody::faddeev::Level& level);
@@ -52,7 +99,7 @@ struct PairOptions {
 [[nodiscard]] std::string level_lines(const std::string& kind,
                                       const std::vector<threebody::faddeev::Level>& levels);
 
-/// The columns level, energy, error and rms_radius.
+/// The columns level, energy, error, rms_radius and table_error.
 [[nodiscard]] std::vector<support::Column> level_columns(
     const std::vector<threebody::faddeev::Level>& levels);
 

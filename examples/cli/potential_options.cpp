@@ -36,7 +36,7 @@ void PotentialOptions::add_to(CLI::App& command) {
         ->needs(table);
     auto* law = command.add_option("--power", power, "Instead of a table, U = -exp(8s) / r^POWER")
                     ->check(finite_number())
-                    ->excludes("FILE", "--model", "--hbar2-over-m", "--scale");
+                    ->excludes("FILE", "--model", "--hbar2-over-m", "--mass", "--scale");
     auto* shift = command.add_option("--displacement", displacement, "Its s")
                       ->check(finite_number())
                       ->needs(law);

@@ -35,8 +35,6 @@ TEST_CASE("trimer takes a model, or a table with its units") {
 
     test::Words words{"trimer",          "-", "--hbar2-over-m", "41.47", "--length-factor", "0.5",
                       "--energy-factor", "4", "--l-max",        "0"};
-    const test::Outcome unshifted = work.run(words, foreign_volkov());
-    CHECK((unshifted.status == 2 && test::contains(unshifted.error, "does not go to zero")));
     words.insert(words.end(), {"--shift", "tail"});
     CHECK(test::error(work.json(words, foreign_volkov())["trimers"][0]["energy"].get<double>(),
                       -8.4309356265) < 1e-6);

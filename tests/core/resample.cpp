@@ -26,12 +26,22 @@ TEST_CASE("a smooth table reproduces a cubic and a power law") {
     const auto power = [](double r) { return -3 / std::pow(r, 2.7); };
     for (const Values& radii : {Values{0.1, 0.4, 1.7, 3}, Values{0.1, 0.15, 0.9, 1, 2.2, 2.9, 3}}) {
         for (const double r : {0.1, 0.12, 0.5, 2.0, 2.99}) {
-            CHECK(test::error(tabulate(radii, cubic)(r), cubic(r)) < 1e-13);
+            // Four samples do not show that a cubic is the right form.
+            if (radii.size() > 4) CHECK(test::error(tabulate(radii, cubic)(r), cubic(r)) < 1e-13);
             CHECK(test::error(tabulate(radii, power)(r), power(r)) < 1e-13);
         }
     }
     CHECK_REFUSES("four samples", SmoothTable({1, 2, 3}, {1, 2, 3}));
     CHECK_REFUSES("ascend", SmoothTable({1, 2, 2, 3}, {1, 2, 3, 4}));
+}
+
+TEST_CASE("a smooth table does not ring in a steep core") {
+    const auto wall = [](double r) { return 1e9 * std::exp(-5 * r) - 100 * std::exp(-r / 2); };
+    Values radii;
+    for (int i = 4; i < 40; ++i) radii.push_back(i / 4.0);
+    const SmoothTable table = tabulate(radii, wall);
+    for (int i = 100; i < 975; ++i)
+        REQUIRE(test::error(table(i / 100.0), wall(i / 100.0), 20) < 1e-3);
 }
 
 TEST_CASE("resampling is of second order in the step") {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -5,10 +6,9 @@
 
 #include <threebody/faddeev/dimer.hpp>
 #include <threebody/faddeev/models.hpp>
-#include <threebody/faddeev/tabulated.hpp>
+#include <threebody/faddeev/units.hpp>
 #include <threebody/random.hpp>
 
-#include "sampled.hpp"
 #include "support/check.hpp"
 
 using namespace threebody::faddeev;
@@ -111,33 +111,70 @@ TEST_CASE("Potentials without a spectrum are refused") {
           }}).levels.size() == 2);
 }
 
-TEST_CASE("A table gives the dimer of the function that it samples") {
-    const auto energy = [](const PairPotential& potential) {
-        return dimers(potential).levels.at(0).energy;
+TEST_CASE("No level is above the threshold, however close the well is to binding one") {
+    const auto yukawa = [](double strength) {
+        return PairPotential{[=](double r) { return -strength * std::exp(-r) / r; }};
     };
-    const PairPotential halo = test::lennard_jones(23.2);
-    CHECK(error(energy(test::sampled(halo, 0.01, 30, 3000, false)), energy(halo)) < 1e-8);
-    CHECK(error(energy(test::sampled(halo, 0.3, 300, 400, true)), energy(halo)) < 2e-7);
-    const PairPotential yukawas = model("mtv").potential();
-    CHECK(error(energy(test::sampled(yukawas, 0.05, 20, 400, false)), energy(yukawas)) < 1e-8);
-    CHECK(error(energy(test::sampled(yukawas, 0.01, 20, 300, true)), energy(yukawas)) < 1e-7);
-    const PairPotential gaussians = model("volkov").potential();
-    CHECK(error(energy(test::sampled(gaussians, 0, 10, 101, false)), energy(gaussians)) < 1e-8);
+    const double critical = unitary_strength(yukawa(1));
+    // 1/a is linear in the strength, so a halo of moderate size gives that of a huge one.
+    const double slope = 1e6 / dimers(yukawa(critical + 1e-6)).scattering_length.value_or(0);
+    for (const double strength :
+         {1.6798077733, 1.6798077734, 1.6798077735, 1.679807774, 1.6798078}) {
+        INFO(strength - critical);
+        const Dimers pair = dimers(yukawa(strength));
+        CHECK(pair.converged);
+        // Below 1e-11, the halo would be larger than the solver resolves.
+        REQUIRE(pair.levels.size() == (strength - critical > 1e-11 ? 1U : 0U));
+        for (const Level& level : pair.levels)
+            CHECK(error(level.energy, -std::pow(slope * (strength - critical), 2)) < 1e-2);
+    }
 }
 
-TEST_CASE("A jump in a table makes no well beside it") {
-    const PairPotential steps{[](double r) { return r < 0.705 ? 1e8 : r < 1.705 ? -4 : 0; }};
-    const PairPotential table = test::sampled(steps, 0, 3, 301, false);
-    for (int i = 0; i < 3000; ++i) REQUIRE(table.v(i / 1000.0 + 1e-4) >= -4 - 1e-6);
-    CHECK(dimers(table).levels.size() == 1);
+TEST_CASE("The waves of Hulthen's potential are those of its closed form") {
+    const Dimers pair = dimers({[](double r) { return -5 / std::expm1(r); }}, {.waves = true});
+    REQUIRE(pair.waves.size() == 2);
+    for (const double r : {0.01, 0.5, 2.0, 7.0})
+        CHECK(std::abs(pair.waves[0](r) - std::sqrt(60.0) * std::exp(-2 * r) * -std::expm1(-r)) <
+              1e-7);
+    CHECK((pair.waves[1](0.1) < 0 && pair.waves[1](10) > 0 && pair.waves[1](1e300) == 0));
 }
 
-TEST_CASE("A table that does not settle its potential is refused") {
-    const PairPotential gaussians = model("volkov").potential();
-    CHECK_REFUSES("does not go to zero", test::sampled(gaussians, 0, 3, 100, false));
-    CHECK_REFUSES("does not go to zero",
-                  test::sampled({[&](double r) { return gaussians.v(r) + 0.003; }, 41.47}, 0, 30,
-                                300, false));
-    CHECK_REFUSES("smaller r", test::sampled(gaussians, 0.6, 12, 300, false));
-    CHECK_REFUSES("8 rows", test::sampled(gaussians, 0, 12, 7, false));
+TEST_CASE("The helium potentials have their published wells and dimers") {
+    struct Published {
+        const char* name;
+        double depth, minimum, hbar2_over_m, energy, energy_error;
+    };
+    // The energies, in mK, are the benchmarks that the literature quotes with these masses.
+    for (const Published& known :
+         {Published{"hfdhe2", 10.8, 2.9673, 12.12, -0.83012, 1e-5},
+          Published{"hfd-b", 10.948, 2.963, 12.12, -1.68541, 1e-5},
+          Published{"lm2m2", 10.97, 2.9695, 12.12, -1.30348, 1e-5},
+          Published{"hfd-b3-fci1", 10.956, 2.9683, 12.11928, -1.594, 1e-3}}) {
+        INFO(known.name);
+        const auto v = model(known.name).v;
+        CHECK(std::abs(v(known.minimum) + known.depth) < 5e-4);
+        CHECK(v(known.minimum) < std::min(v(known.minimum - 1e-3), v(known.minimum + 1e-3)));
+        CHECK(std::abs(1e3 * dimers({v, known.hbar2_over_m}).levels.at(0).energy - known.energy) <
+              known.energy_error);
+    }
+}
+
+TEST_CASE("Named units give hbar^2/m, and convert a model") {
+    CHECK(error(hbar2_over_m(4.00260325, length_unit("Angstrom"), energy_unit("K")), 12.119296) <
+          1e-6);
+    // The electron in atomic units.
+    CHECK(error(hbar2_over_m(5.48579909065e-4, length_unit("bohr"), energy_unit("hartree")), 1.0) <
+          1e-10);
+    CHECK(error(energy_unit("MeV").in_si / energy_unit("meV").in_si, 1e9) < 1e-15);
+    CHECK_REFUSES("not a unit of energy", energy_unit("mev"));
+    const Level level =
+        dimers(model("lm2m2").potential(length_unit("nm"), energy_unit("mK"))).levels.at(0);
+    CHECK((error(level.energy, -1.303483) < 1e-6 && error(level.rms_radius, 3.546317) < 1e-6));
+}
+
+TEST_CASE("The models with parameters have their known levels") {
+    CHECK(error(dimers(Morse{20000, 1.3, 1.8}.potential(4)).levels.at(0).energy,
+                -std::pow(std::sqrt(20000.0) - 1.8, 2)) < 1e-10);
+    CHECK(error(dimers(LennardJones{30, 2}.potential(4)).levels.at(0).energy, -8.530077) < 1e-7);
+    CHECK_REFUSES("positive", LennardJones{-1, 1}.potential(1));
 }

@@ -9,8 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include <boost/math/interpolators/cubic_hermite.hpp>
+
+#include <threebody/detail/scalar.hpp>
+#include <threebody/extrapolate/detail/spline_slopes.hpp>
 #include <threebody/extrapolate/estimate.hpp>
-#include <threebody/resample.hpp>
 
 namespace threebody::extrapolate {
 

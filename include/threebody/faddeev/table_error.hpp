@@ -15,9 +15,11 @@ struct UnknownThreshold : std::invalid_argument {
 
 /// A table's share of the error of a quantity, from its shifts under the potential's `variants`.
 [[nodiscard]] inline double table_error(std::span<const double> shifts) {
+    // The variants are off by about as much as the curve itself; this covers nine cases in ten.
+    constexpr double coverage = 1.5;
     double error = 0;
     for (const double shift : shifts) error = std::hypot(error, shift);
-    return error;
+    return coverage * error;
 }
 
 namespace detail {

@@ -52,40 +52,85 @@ public:
             const double middle = -std::sqrt(-low) * std::sqrt(-high);
             (count_below(middle) > index ? high : low) = middle;
         }
-        const BandFactors factors(total_, std::midpoint(low, high));
-        Vector u = axis_.nodes().cwiseSqrt().cwiseInverse().cwiseProduct(axis_.roots());
-        for (int step = 0; step < 5; ++step) u = factors.solve(u).stableNormalized();
+        const Vector u = wave(std::midpoint(low, high));
         return {u.dot(apply(u)), u.cwiseProduct(axis_.nodes()).norm()};
     }
+
+    /// The normalised coefficients of the level whose energy this is, to about six digits.
+    [[nodiscard]] Vector wave(double energy) const {
+        constexpr int inverse_iterations = 3;  // each gains those six digits
+        constexpr int most_corrections = 10;
+        constexpr double settled = 1e-7;  // the energy's error is of the order of its square
+        const BandFactors factors(total_, energy);
+        Vector u = axis_.nodes().cwiseSqrt().cwiseInverse().cwiseProduct(axis_.roots());
+        for (int step = 0; step < inverse_iterations; ++step)
+            u = factors.solve(u).stableNormalized();
+        // The factors' rounding changes the size of a large halo. `apply` has far less of it, so
+        // Newton's method with its residual restores the wave (Olsen's correction).
+        for (int step = 0; step < most_corrections; ++step) {
+            const Vector image = apply(u);
+            const Vector along = factors.solve(u).stableNormalized();
+            Vector correction = factors.solve(image - u.dot(image) * u);
+            correction -= u.dot(correction) / u.dot(along) * along;
+            u = (u - correction).stableNormalized();
+            if (correction.norm() < settled) break;
+        }
+        return u;
+    }
+
+    /// The coefficients of the solution of zero energy that tends to r - a.
+    [[nodiscard]] Vector scattering_wave() const { return unit_slope(BandFactors(total_, 0)); }
+
+    [[nodiscard]] const Axis& axis() const { return axis_; }
 
     /// The solution of zero energy is r - w(r), where w rises from 0 to the scattering length.
     [[nodiscard]] Scattering scattering() const {
         const Vector straight = axis_.nodes().cwiseProduct(axis_.roots());
         const Vector source = times(potential_, straight);
         const BandFactors factors(total_, 0);
-        Vector w = factors.solve(source);
-        // At unitarity the matrix is singular to rounding, and a correction would be no better.
-        const Vector correction = factors.solve(source - apply(w));
-        if (correction.norm() < 0.1 * w.norm()) w += correction;
+        const Vector w = solve(factors, source);
         const Index last = w.size() - 1;
         const double a = w[last] / axis_.roots()[last];
         // Bethe's integral. Its terms linear in w - a are integrated by parts, because far out that
         // difference is only rounding.
         double sum =
             -((w - a * axis_.roots()) / a).squaredNorm() - axis_.half(0) * element().weights[0];
-        // Solved for itself, u keeps its digits inside a core.
-        const Vector u = factors.solve(Vector::Unit(w.size(), last) / axis_.roots()[last]);
+        const Vector u = unit_slope(factors);
+        // Near unitarity, rounding gives u a scattering length of its own: the integral of r U u.
+        const double scale = std::abs(a) > survey_->range() ? source.dot(u) : a;
         for (Index e = 0; e < axis_.elements(); ++e) {
             const Nodal values = axis_.values(u, e);
-            axis_.for_points(
-                e, survey_->panels(), [&](double r, double weight, const Nodal& basis) {
-                    sum += weight * (*survey_)(r)*basis.dot(values) / a * r * r * (1 - r / (3 * a));
-                });
+            axis_.for_points(e, survey_->panels(),
+                             [&](double r, double weight, const Nodal& basis) {
+                                 sum += weight * (*survey_)(r)*basis.dot(values) / scale * r * r *
+                                        (1 - r / (3 * a));
+                             });
         }
         return {a, 2 * sum};
     }
 
 private:
+    /// The solution at zero energy, by iterative refinement: `apply` has far less rounding than the
+    /// factors. At unitarity they are singular to rounding, and the corrections do not shrink.
+    [[nodiscard]] Vector solve(const BandFactors& at_zero_energy, const Vector& source) const {
+        constexpr double least_gain = 0.7;
+        constexpr double settled = 1e-13;
+        Vector x = at_zero_energy.solve(source);
+        for (double size = x.norm(); size > settled * x.norm();) {
+            const Vector correction = at_zero_energy.solve(source - apply(x));
+            if (!(correction.norm() < least_gain * size)) break;
+            x += correction;
+            size = correction.norm();
+        }
+        return x;
+    }
+
+    /// Solved for itself, and not as r - w, this wave keeps its digits inside a core.
+    [[nodiscard]] Vector unit_slope(const BandFactors& at_zero_energy) const {
+        const Index last = axis_.size() - 1;
+        return solve(at_zero_energy, Vector::Unit(axis_.size(), last) / axis_.roots()[last]);
+    }
+
     [[nodiscard]] Vector apply(const Vector& u) const {
         return axis_.apply_kinetic(u) + times(potential_, u);
     }

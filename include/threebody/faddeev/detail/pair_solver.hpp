@@ -1,0 +1,149 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include <threebody/detail/parallel.hpp>
+#include <threebody/faddeev/detail/pair_equation.hpp>
+#include <threebody/faddeev/dimer_types.hpp>
+
+// The two-body equation on ever finer meshes, until its results settle.
+
+namespace threebody::faddeev::detail {
+
+/// A core is levelled off where a wave has fallen by this many e-folds, and its density to
+/// rounding.
+inline constexpr double pair_opacity = 20;
+
+/// Rounding moves 1/a and a level's wave number by about this share of 1/range.
+inline constexpr double pair_rounding = 1e-13;
+
+[[nodiscard]] inline Edges pair_mesh(const Survey& survey, double length) {
+    constexpr double growth = 2.5;  // from one element to the next, where the potential is weak
+    constexpr double phase = 3;     // half a wave, which an element follows to about six digits
+    return survey.mesh(Survey::Coordinate::pair, length, growth, phase);
+}
+
+/// The results on one mesh, without errors. With a `rim`, only the levels below it are wanted. The
+/// levels of `coarse` serve as guesses.
+[[nodiscard]] inline Dimers solve_pair(const Survey& survey, const PairEquation& equation,
+                                       std::size_t most, std::optional<double> rim,
+                                       const Dimers& coarse) {
+    constexpr double decay_lengths = 20;  // a level must die out over this many inside the mesh
+    const double length = equation.axis().length();
+    Dimers result;
+    if (!rim && survey.falls_faster_than(3)) {
+        const auto [a, effective_range] = equation.scattering();
+        result.scattering_length =
+            std::abs(a) < horizon * survey.range() ? a : std::numeric_limits<double>::infinity();
+        if (survey.falls_faster_than(5) && std::isfinite(effective_range))
+            result.effective_range = effective_range;
+    }
+    const double ceiling =
+        std::min(-std::pow(std::max(decay_lengths / length, 1 / (horizon * survey.range())), 2),
+                 rim.value_or(0) / survey.hbar2_over_m());
+    const auto count = static_cast<std::size_t>(equation.count_below(ceiling));
+    result.levels.resize(std::min(count, most));
+    const bool endless_tower =
+        !result.scattering_length && survey(length) * length * length < -0.25;
+    result.more_levels = count > most || endless_tower || rim.has_value();
+    parallel_for(result.levels.size(), [&](std::size_t i) {
+        const double guess = i < coarse.levels.size()
+                                 ? coarse.levels[i].energy / survey.hbar2_over_m()
+                                 : -std::pow(survey.range(), -2);
+        const auto [energy, distance] =
+            equation.level(static_cast<Index>(i), ceiling, std::min(guess, ceiling));
+        result.levels[i] = {energy * survey.hbar2_over_m(), 0, distance / 2};
+    });
+    // Next to the threshold, rounding can make the count too high. The energies have far less of
+    // it.
+    std::erase_if(result.levels, [](const Level& level) { return level.energy >= 0; });
+    return result;
+}
+
+/// The error of a scattering length, from that to first order. A length far above the range is the
+/// inverse of what changes linearly, and may pass through infinity.
+[[nodiscard]] inline double widened_near_pole(double first_order, double length, double range) {
+    const double to_pole = std::abs(length) + range * range / std::abs(length);
+    return first_order < to_pole ? first_order / (1 - first_order / to_pole)
+                                 : std::numeric_limits<double>::infinity();
+}
+
+/// Sets the errors of the finer result, and whether it has converged.
+inline void compare_pairs(Dimers& fine, const Dimers& coarse, const Survey& survey,
+                          double tolerance) {
+    const double range = survey.range();
+    fine.converged = fine.levels.size() == coarse.levels.size();
+    for (std::size_t i = 0; i < fine.levels.size(); ++i) {
+        Level& level = fine.levels[i];
+        const double rounding =
+            pair_rounding *
+            (-level.energy + 2 * std::sqrt(-level.energy * survey.hbar2_over_m()) / range);
+        const double change =
+            std::abs(level.energy - (i < coarse.levels.size() ? coarse.levels[i].energy : 0));
+        level.error = change + rounding;
+        fine.converged &= change <= -tolerance * level.energy + rounding;
+    }
+    if (!fine.scattering_length) return;
+    // As an angle, the scattering length is regular at both zero and infinity.
+    const auto angle = [&](const Dimers& pair) {
+        return std::atan(pair.scattering_length.value_or(0) / range);
+    };
+    const double turn = std::abs(std::sin(angle(fine) - angle(coarse)));
+    fine.converged &= turn <= tolerance + 2 / horizon;
+    const double a = *fine.scattering_length;
+    fine.scattering_length_error =
+        widened_near_pole((turn + pair_rounding) * (range + a * a / range), a, range);
+    if (!fine.effective_range || !coarse.effective_range) return;
+    constexpr double range_share = 1e-2;  // of the root of the tolerance, for the effective range
+    fine.converged &=
+        std::abs(*fine.effective_range - *coarse.effective_range) *
+            std::abs(std::sin(angle(fine))) <=
+        std::sqrt(tolerance) * range_share * (range + std::abs(*fine.effective_range));
+}
+
+/// The results for `v` alone, without its offset and variants, and the last equation that gave
+/// them.
+struct PairSolution {
+    Dimers dimers;
+    std::optional<PairEquation> equation;
+};
+
+[[nodiscard]] inline PairSolution refine_pair(const Survey& survey, const DimerOptions& options,
+                                              std::optional<double> rim = {}) {
+    constexpr int most_meshes = 7;
+    constexpr std::size_t most_elements = 200'000;
+    constexpr double first_length = 1e3;  // ranges
+    constexpr double halo_length = 100;   // scattering lengths: the size of the shallowest level
+    constexpr double growth = 1.6;        // of the elements by which a mesh is continued
+    double length = std::max(survey.panels().back(), first_length * survey.range());
+    Edges edges = pair_mesh(survey, length);
+    PairSolution solution;
+    Dimers& result = solution.dimers;
+    const auto needed_length = [&] {
+        return halo_length *
+               std::min(result.scattering_length.value_or(0), horizon * survey.range());
+    };
+    for (int step = 0; step < most_meshes && !result.converged && edges.size() < most_elements;
+         ++step) {
+        length = std::max(length, needed_length());
+        edges = resized(step == 0 ? edges : halved(edges), length, growth);
+        const PairEquation& equation = solution.equation.emplace(survey, edges);
+        const Dimers coarse =
+            std::exchange(result, solve_pair(survey, equation, options.levels, rim, result));
+        if (step == 0) continue;
+        compare_pairs(result, coarse, survey, options.tolerance);
+        result.converged &= edges.back() > needed_length() / 2;
+    }
+    return solution;
+}
+
+[[nodiscard]] inline Dimers converge_pair(const Survey& survey, const DimerOptions& options) {
+    return refine_pair(survey, options).dimers;
+}
+
+}  // namespace threebody::faddeev::detail

@@ -1,0 +1,270 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include <boost/math/tools/minima.hpp>
+
+#include <threebody/faddeev/detail/table_rows.hpp>
+
+// Least-squares fits of a constant plus a decaying term to the last rows of a table.
+
+namespace threebody::faddeev::detail {
+
+enum class Decay : unsigned char { power, exponential };
+
+/// What a fit may vary. The amplitude of its decaying term is always free.
+struct TailForm {
+    Decay decay;
+    bool has_constant;
+    std::optional<double> rate{};  ///< if it is given
+};
+
+struct TailFit {
+    Decay decay;
+    double radius;  ///< of the last row
+    double constant;
+    double amplitude;   ///< the decaying term at that radius
+    double rate;        ///< and its slope -d ln V / d ln r there
+    double misfit;      ///< the root mean square of the residuals, in units of their noise
+    std::size_t first;  ///< the first row that it was fitted to
+    double first_radius;
+
+    [[nodiscard]] double term(double r) const {
+        return amplitude *
+               std::exp(-rate * (decay == Decay::power ? std::log(r / radius) : r / radius - 1));
+    }
+};
+
+/// The fit to the rows from `first` on. A row counts as no better than `accuracy` times its
+/// distance from `base`, since no real tail has exactly this form.
+[[nodiscard]] inline TailFit fit_tail(const TableRows& rows, std::size_t first,
+                                      const TailForm& form, double accuracy, double base) {
+    constexpr std::size_t most_points = 48;  // more rows than that mostly repeat their rounding
+    constexpr double least_rate = 0.25;
+    constexpr double most_decay = 600;  // e-folds across the rows, short of overflow
+    struct Point {
+        double exponent;  // the decaying term is exp(rate * exponent) times its last value
+        double v;
+        double weight;
+    };
+
+    const std::size_t last = rows.size() - 1;
+    const std::size_t count = std::min(most_points, rows.size() - first);
+    const double radius = rows.r[last];
+    const double unit = std::abs(rows.v[first] - rows.v[last]) + rows.noise[first];
+    if (unit == 0)
+        return {form.decay, radius,       form.has_constant ? rows.v[last] : 0, 0, 1, 0,
+                first,      rows.r[first]};
+    std::vector<Point> points(count);
+    // Even in the last row, the form cannot do better than in the one before.
+    double least_distance = 0;
+    for (std::size_t k = 0; k < count; ++k) {
+        const std::size_t i = first + (last - first) * k / (count - 1);
+        const double distance = std::abs(rows.v[i] - base);
+        const double noise =
+            std::max({rows.noise[i], accuracy * (i == last ? least_distance : distance)}) / unit;
+        least_distance = distance;
+        points[k] = {
+            form.decay == Decay::power ? std::log(radius / rows.r[i]) : 1 - rows.r[i] / radius,
+            (rows.v[i] - (form.has_constant ? rows.v[last] : 0)) / unit,
+            1 / std::max(noise * noise, std::numeric_limits<double>::epsilon() * 1e-40)};
+    }
+
+    std::vector<double> shape(count);
+    const auto fit_at = [&](double rate) {
+        double weights = 0;
+        double mean_shape = 0;
+        double mean_v = 0;
+        for (std::size_t k = 0; k < count; ++k) {
+            shape[k] = std::exp(rate * (points[k].exponent - points[0].exponent));
+            weights += points[k].weight;
+            mean_shape += points[k].weight * shape[k];
+            mean_v += points[k].weight * points[k].v;
+        }
+        mean_shape = form.has_constant ? mean_shape / weights : 0;
+        mean_v = form.has_constant ? mean_v / weights : 0;
+        double squares = 0;
+        double products = 0;
+        for (std::size_t k = 0; k < count; ++k) {
+            squares += points[k].weight * std::pow(shape[k] - mean_shape, 2);
+            products += points[k].weight * (shape[k] - mean_shape) * (points[k].v - mean_v);
+        }
+        const double factor = products / squares;
+        double residuals = 0;
+        for (std::size_t k = 0; k < count; ++k) {
+            residuals += points[k].weight *
+                         std::pow(points[k].v - mean_v - factor * (shape[k] - mean_shape), 2);
+        }
+        return TailFit{form.decay,
+                       radius,
+                       form.has_constant ? rows.v[last] + unit * (mean_v - factor * mean_shape) : 0,
+                       unit * factor * shape.back(),
+                       rate,
+                       std::sqrt(residuals / static_cast<double>(count)),
+                       first,
+                       rows.r[first]};
+    };
+    if (form.rate) return fit_at(*form.rate);
+
+    // The misfit is flat at large rates, so a scan brackets its minimum for Brent's method.
+    const auto misfit = [&](double log_rate) {
+        return std::pow(fit_at(std::exp(log_rate)).misfit, 2);
+    };
+    constexpr double stride = 0.5;
+    const double lowest = std::log(least_rate);
+    const double highest = std::max(lowest, std::log(most_decay / points[0].exponent));
+    double best = lowest;
+    double least = HUGE_VAL;
+    for (int step = 0; lowest + step * stride < highest; ++step) {
+        const double value = misfit(lowest + step * stride);
+        if (value < least) best = lowest + step * stride;
+        least = std::min(least, value);
+    }
+    return fit_at(
+        std::exp(boost::math::tools::brent_find_minima(misfit, std::max(lowest, best - stride),
+                                                       std::min(highest, best + stride),
+                                                       std::numeric_limits<double>::digits)
+                     .first));
+}
+
+/// Fits that the rows allow: the best, and rivals whose differences from it estimate its error.
+struct TailFits {
+    TailFit best;
+    std::vector<TailFit> rivals;
+    bool within_noise;  ///< whether the best one is as good as the rows themselves
+
+    [[nodiscard]] double constant_error() const {
+        double error = 0;
+        for (const TailFit& rival : rivals)
+            error = std::max(error, std::abs(rival.constant - best.constant));
+        return error;
+    }
+};
+
+/// Chooses the rows to fit: as many as the form explains, since rounding hides the tail in the last
+/// ones, but no more, since the inner ones have other terms.
+class TailFitter {
+public:
+    /// The rows must outlive it.
+    explicit TailFitter(const TableRows& rows) : rows_(rows), start_(find_start()) {}
+
+    /// The row from which the values go one way, apart from their noise.
+    [[nodiscard]] std::size_t start() const { return start_; }
+
+    /// By a power or an exponential, whichever explains more, or by a given power.
+    [[nodiscard]] TailFits fit(bool has_constant, std::optional<double> power = {}) const {
+        TailForm form{Decay::power, has_constant, power};
+        TailFit best = longest(form);
+        std::vector<TailFit> rivals;
+        if (!power) {
+            TailFit other = longest({Decay::exponential, has_constant});
+            if (is_better(other, best)) std::swap(other, best);
+            form.decay = best.decay;
+            if (other.misfit < acceptable && span(other) > std::pow(span(best), rival_share))
+                rivals.push_back(other);
+        }
+        // Rows that are cut off to a constant at once mean that constant.
+        if (best.amplitude == 0) return {best, {}, true};
+        // Further in, other terms grow: these rows show how the form drifts.
+        const double size = std::abs(rows_.v[best.first] - best.constant);
+        for (const double reach : inner_spans) {
+            const std::size_t inner =
+                std::min(row_beyond(best.constant, reach * size), best.first - 1);
+            if (best.first > 0 && rows_.r[inner] > 0)
+                rivals.push_back(fit_tail(rows_, inner, form, rival_accuracy, best.constant));
+        }
+        // Further out, the noise grows.
+        const std::size_t outer = row_beyond(rows_.v.back(), distance(best.first) / outer_span);
+        if (outer > best.first && outer + least_points <= rows_.size() && !is_flat(outer))
+            rivals.push_back(fit_tail(rows_, outer, form, accuracy, rows_.v.back()));
+        return {best, rivals, best.misfit < acceptable};
+    }
+
+    /// Values within this many standard deviations of their noise count as equal.
+    static constexpr double noise_margin = 6;
+
+private:
+    static constexpr std::size_t least_points = 4;
+    /// The misfit up to which a form explains the rows.
+    static constexpr double acceptable = 1.3;
+    /// The share of their variation to which a form need explain even exact rows. It keeps the fit
+    /// of a dense table long enough to show a curvature.
+    static constexpr double accuracy = 1e-5;
+    /// The inner rivals' rows reach to values this many times as large. There are two, since a
+    /// drift may happen to vanish for one.
+    static constexpr std::array inner_spans{2.0, 10.0};
+    /// Those of the outer rival vary this many times less.
+    static constexpr double outer_span = 4;
+    /// It gives the inner rivals' rows equal relative weights.
+    static constexpr double rival_accuracy = 0.02;
+    /// A form is not ruled out if it explains this share of the e-folds that the best one does.
+    static constexpr double rival_share = 0.7;
+
+    [[nodiscard]] double distance(std::size_t i) const {
+        return std::abs(rows_.v[i] - rows_.v.back());
+    }
+
+    /// Whether the rows from i on differ too little for their noise to leave a shape.
+    [[nodiscard]] bool is_flat(std::size_t i) const {
+        return distance(i) <= 5 * noise_margin * rows_.noise[i];
+    }
+
+    [[nodiscard]] double span(const TailFit& fit) const {
+        return std::abs(fit.term(rows_.r[fit.first])) /
+               std::max(std::abs(fit.amplitude), rows_.noise.back());
+    }
+
+    [[nodiscard]] static bool is_better(const TailFit& one, const TailFit& other) {
+        return one.first != other.first ? one.first < other.first : one.misfit < other.misfit;
+    }
+
+    [[nodiscard]] std::size_t find_start() const {
+        const std::size_t last = rows_.size() - 1;
+        std::size_t extreme = last;
+        for (std::size_t i = last; i-- > 0 && rows_.r[i] > 0;) {
+            const double margin = noise_margin * std::max(rows_.noise[i], rows_.noise[extreme]);
+            const double gain = std::copysign(1.0, rows_.v[extreme] - rows_.v[last]) *
+                                (rows_.v[i] - rows_.v[extreme]);
+            if (distance(extreme) > margin && gain < -margin) break;
+            if (distance(i) > distance(extreme)) extreme = i;
+        }
+        return extreme;
+    }
+
+    /// The last row that is further than this from a value, but not before the start.
+    [[nodiscard]] std::size_t row_beyond(double value, double distance) const {
+        std::size_t i = rows_.size() - 1;
+        while (i > start_ && std::abs(rows_.v[i] - value) <= distance) --i;
+        return i;
+    }
+
+    /// The fit to the most rows that it explains, or else to the fewest.
+    [[nodiscard]] TailFit longest(const TailForm& form) const {
+        constexpr double growth = 1.6;  // of the rows' variation, from one try to the next
+        const auto fit_from = [&](std::size_t first) {
+            return fit_tail(rows_, first, form, accuracy, rows_.v.back());
+        };
+        // Rows that are flat to within their noise are explained by any form.
+        const std::size_t flat = row_beyond(rows_.v.back(), noise_margin * rows_.noise.back());
+        TailFit best = fit_from(std::min(flat + 1, rows_.size() - least_points));
+        for (int failures = 0, tries = 0; best.first > start_ && failures < 2; ++tries) {
+            const double reach = std::pow(growth, 1 + failures + tries / 4) * distance(best.first);
+            const TailFit longer =
+                fit_from(std::min(row_beyond(rows_.v.back(), reach), best.first - 1));
+            failures = longer.misfit < acceptable ? 0 : failures + 1;
+            if (failures == 0) best = longer;
+        }
+        return best;
+    }
+
+    TableRows rows_;
+    std::size_t start_;
+};
+
+}  // namespace threebody::faddeev::detail
