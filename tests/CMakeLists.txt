@@ -26,6 +26,11 @@ threebody_add_tests(spectral)
 threebody_add_tests(extrapolate)
 add_dependencies(library_tests test_core test_extrapolate test_faddeev test_search test_spectral)
 
+# `./run study`. It takes minutes, so ctest runs only its quick part, faddeev/study.cpp.
+add_executable(study EXCLUDE_FROM_ALL study/main.cpp)
+target_link_libraries(study PRIVATE threebody_program)
+target_compile_options(study PRIVATE $<$<CONFIG:Release>:-O2>)
+
 # `./run fuzz` and package/run build these files in their own ways. This target shows them to editors and clang-tidy.
 add_library(other_tests OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp package/main.cpp package/poles.cpp)
 threebody_build_as_one(other_tests)
