@@ -18,18 +18,6 @@ solvers::Matrix uniform_matrix(Eigen::Index rows, Eigen::Index columns, threebod
     return solvers::Matrix::NullaryExpr(rows, columns, [&] { return random.uniform(-1, 1); });
 }
 
-/// A symmetric matrix, preconditioned by its diagonal.
-struct DenseOperator {
-    solvers::Matrix matrix;
-
-    [[nodiscard]] solvers::Vector apply(const solvers::Vector& x) const { return matrix * x; }
-    [[nodiscard]] solvers::Vector precondition(const solvers::Vector& residual,
-                                               const solvers::Vector& /*vector*/,
-                                               double /*value*/) const {
-        return residual.cwiseQuotient(matrix.diagonal());
-    }
-};
-
 }  // namespace
 
 TEST_CASE("Deflation counts eigenvalues above 1 as often as they occur") {
@@ -77,17 +65,21 @@ TEST_CASE("LOBPCG agrees with a dense solver, on a degenerate pair too") {
     const solvers::Matrix noise = uniform_matrix(half, half, random);
     solvers::Matrix block = 0.1 * (noise + noise.transpose());
     block.diagonal() += solvers::Vector::LinSpaced(half, 2, 30).cwiseAbs2();
-    DenseOperator twice{solvers::Matrix::Zero(2 * half, 2 * half)};
-    twice.matrix.topLeftCorner(half, half) = twice.matrix.bottomRightCorner(half, half) = block;
+    solvers::Matrix twice = solvers::Matrix::Zero(2 * half, 2 * half);
+    twice.topLeftCorner(half, half) = twice.bottomRightCorner(half, half) = block;
+    const auto apply = [&](const solvers::Vector& x) { return solvers::Vector(twice * x); };
+    const auto jacobi = [&](const solvers::Vector& residual, auto&&...) {
+        return solvers::Vector(residual.cwiseQuotient(twice.diagonal()));
+    };
     const auto [values, vectors] =
-        solvers::Lobpcg(twice, uniform_matrix(2 * half, 7, random)).solve(5, [](auto&&...) {
+        solvers::Lobpcg(apply, jacobi, uniform_matrix(2 * half, 7, random)).solve(5, [](auto&&...) {
             return 1e-18;
         });
     const solvers::Vector exact =
         Eigen::SelfAdjointEigenSolver<solvers::Matrix>(block).eigenvalues();
     for (Eigen::Index i = 0; i < 5; ++i) {
         CHECK(test::error(values[i], exact[i / 2]) < 1e-12);
-        CHECK((twice.matrix * vectors.col(i) - values[i] * vectors.col(i)).norm() < 1e-7);
+        CHECK((twice * vectors.col(i) - values[i] * vectors.col(i)).norm() < 1e-7);
     }
     CHECK((vectors.transpose() * vectors).isIdentity(1e-12));
 }

@@ -40,7 +40,7 @@ void check_methods_agree(const PairPotential& potential, TrimerOptions options) 
     const Trimers second = trimers(potential, options);
     INFO(first.failure << second.failure);
     REQUIRE((first.converged() && second.converged()));
-    CHECK((first.method == Method::faddeev && second.method == Method::perimetric));
+    CHECK((first.method() == Method::faddeev && second.method() == Method::perimetric));
     CHECK(first.more_levels == second.more_levels);
     REQUIRE(first.levels.size() == second.levels.size());
     for (std::size_t i = 0; i < first.levels.size(); ++i) {
@@ -81,7 +81,7 @@ std::vector<double> hooke_levels(std::size_t count) {
 TEST_CASE("Deep wells lose no level") {
     const Trimers gauss = trimers(scaled(model("unitary").potential(), 50), {.states = 4});
     check_energies(gauss, {-321.2712312, -272.2560365, -227.8385590, -221.6379256}, 1e-7);
-    CHECK((gauss.method == Method::perimetric && gauss.more_levels));
+    CHECK((gauss.method() == Method::perimetric && gauss.more_levels));
     check_energies(trimers(woods_saxon), {-758.494674, -626.551843, -510.095213}, 1e-6);
     check_energies(trimers({[](double r) { return -64 * std::exp(-r * r / 64); }}, {.states = 6}),
                    {-184.710258, -179.929097, -175.215354, -175.120746, -170.572847, -170.451491},
@@ -115,7 +115,7 @@ TEST_CASE("The rare gases have their levels", "[slow]") {
 
 TEST_CASE("The perimetric wave function of an oscillator is its Gaussian") {
     const Trimers found = trimers(hooke, {.states = 1});
-    REQUIRE(found.method == Method::perimetric);
+    REQUIRE(found.method() == Method::perimetric);
     const double quantum = std::sqrt(6);
     const double centre = std::pow(quantum / std::numbers::pi, 1.5) * std::pow(3, -0.75);
     const TrimerWave& psi = found.waves.at(0);

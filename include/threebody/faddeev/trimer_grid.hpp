@@ -35,12 +35,12 @@ private:
 
 /// The same points along x = r12 + r13 - r23 and along its two cyclic partners.
 struct PerimetricGrid {
-    static constexpr std::size_t max_points = 112;
+    static constexpr std::size_t max_points = 128;
 
     std::size_t points = 0;
     double inner = 0;  ///< the wave function vanishes here, unless it is 0
     double outer = 0;  ///< and here
-    double scale = 0;  ///< the points lie evenly below it, and geometrically above
+    double scale = 0;  ///< the points lie evenly below it, and ever more thinly above
 };
 
 using TrimerGrid = std::variant<FaddeevGrid, PerimetricGrid>;

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include <threebody/faddeev/pair_potential.hpp>
@@ -43,10 +44,13 @@ struct Trimers {
     /// Why the tolerance was not met, or empty. After a failure, the levels are the best that were
     /// reached, and some may be missing.
     std::string failure;
-    Method method = Method::faddeev;  ///< the one that gave the levels
-    TrimerGrid grid;                  ///< on which they were last solved
+    TrimerGrid grid;  ///< on which the levels were last solved
 
     [[nodiscard]] bool converged() const { return failure.empty(); }
+    /// The one that gave the levels.
+    [[nodiscard]] Method method() const {
+        return std::holds_alternative<FaddeevGrid>(grid) ? Method::faddeev : Method::perimetric;
+    }
 };
 
 /// W(R) = strength exp(-R^2 / width^2).

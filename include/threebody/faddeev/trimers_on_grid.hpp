@@ -65,13 +65,12 @@ struct GridSolution {
                 std::isfinite(grid.outer + grid.scale),
             "trimers_on: the grid needs 0 <= inner < outer, and a positive scale");
     MeshLevels levels(system.problem(), grid, threshold, static_cast<Index>(options.states));
-    levels.solve(MeshLevels::rough, system.problem().tick);
-    while (levels.wanted() > 0 && levels.energies()[levels.wanted() - 1] >= threshold)
-        levels.drop_top();
+    levels.solve(MeshLevels::rough);
+    levels.want_bound(levels.wanted());
     if (levels.wanted() == 0) return {};
-    levels.solve(MeshLevels::for_radii(options.tolerance), system.problem().tick);
+    levels.solve(MeshLevels::for_radii(options.tolerance));
     const Vector energies = levels.energies();
-    return {{energies.begin(), energies.end() - 1}, levels.waves()};
+    return {{energies.begin(), energies.begin() + levels.wanted()}, levels.waves()};
 }
 
 }  // namespace detail

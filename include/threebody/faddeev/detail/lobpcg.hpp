@@ -93,14 +93,15 @@ inline void combine_columns(Matrix& columns, const Matrix& mix, Index target = 0
 
 /// The iteration for as many pairs as `start` has columns.
 ///
-/// `Operator` has apply(vector), and precondition(residual, vector, value), which approximates
-/// the inverse of the operator minus the value and is positive.
-template <class Operator>
+/// It calls matrix(vector), and precondition(residual, vector, value), which approximates the
+/// inverse of the matrix minus the value and is positive.
+template <class Operator, class Preconditioner>
 class Lobpcg {
 public:
-    /// The operator must outlive it.
-    Lobpcg(const Operator& matrix, const Matrix& start)
+    /// The two operators must outlive it.
+    Lobpcg(const Operator& matrix, const Preconditioner& precondition, const Matrix& start)
         : operator_(&matrix),
+          preconditioner_(&precondition),
           block_(start.cols()),
           basis_(start.rows(), 3 * block_),
           images_(start.rows(), 3 * block_),
@@ -143,7 +144,7 @@ private:
             const Index i = active[k];
             const Vector residual = images_.col(i) - projected_(i, i) * basis_.col(i);
             auto correction = basis_.col(size_ + static_cast<Index>(k));
-            correction = operator_->precondition(residual, basis_.col(i), projected_(i, i));
+            correction = (*preconditioner_)(residual, basis_.col(i), projected_(i, i));
             gains_[i] = residual.dot(correction);
         });
         if (!gains_.allFinite()) throw Stalled("the eigenvalue iteration broke down");
@@ -155,7 +156,7 @@ private:
         count = orthonormalize(basis_, size_, count);
         parallel_for(static_cast<std::size_t>(count), [&](std::size_t k) {
             const Index i = size_ + static_cast<Index>(k);
-            images_.col(i) = operator_->apply(basis_.col(i));
+            images_.col(i) = (*operator_)(basis_.col(i));
         });
         const Matrix added =
             inner_products(basis_.leftCols(size_ + count), images_.middleCols(size_, count));
@@ -184,6 +185,7 @@ private:
     }
 
     const Operator* operator_;
+    const Preconditioner* preconditioner_;
     Index block_;
     Index size_ = 0;       ///< of the basis
     Matrix basis_;         ///< the Ritz vectors, then their last steps, then room for corrections

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -16,7 +15,7 @@
 
 namespace threebody::faddeev::detail {
 
-/// Runs the two solvers in the order that suits the forces.
+/// Tries the two solvers in the order that suits the forces, until one converges.
 class MethodChoice {
 public:
     /// `dimer` is the lowest two-body energy, or 0. It and the scattering length are in the units
@@ -30,120 +29,109 @@ public:
           planner_(system.for_counting(), scattering_length / system.length(), dimer_,
                    options.states) {}
 
-    [[nodiscard]] Trimers solve(Method method) {
-        if (method == Method::faddeev || waves_) return by_faddeev();
-        std::optional<Trimers> best;
-        const auto succeeds = [&](Trimers found) {
-            if (!best || is_better(found, *best)) best = std::move(found);
-            return best->converged();
-        };
-        if ((method == Method::perimetric || is_compact()) && succeeds(by_perimetric(compact_box)))
-            return *best;
-        // A wider box helps only levels that did not fit.
-        const bool room_left = !best || too_wide_;
-        if (method == Method::automatic && succeeds(by_faddeev())) return *best;
-        if (room_left) succeeds(by_perimetric(widest_box));
-        return *best;
+    [[nodiscard]] Trimers solve(Method method) && {
+        // The waves of the first plane from which the Faddeev solver is slow, and hopeless.
+        constexpr Index stiff = 8;
+        constexpr Index rigid = 16;
+        if (method == Method::perimetric) {
+            by_perimetric(Box::wide);
+        } else if (method == Method::faddeev || waves_) {
+            by_faddeev();
+        } else if (!is_compact()) {
+            if (!by_faddeev()) by_perimetric(Box::wide);
+        } else if (planner_.first_waves() < stiff) {
+            if (!by_perimetric(Box::compact) && !by_faddeev() && too_wide_)
+                by_perimetric(Box::wide);
+        } else if (!by_perimetric(Box::wide) && planner_.first_waves() < rigid) {
+            by_faddeev();
+        }
+        return *std::move(best_);
     }
 
 private:
-    static constexpr double compact_box = PerimetricSolver::compact_box;
-    static constexpr double widest_box = PerimetricSolver::widest_box;
+    using Box = PerimetricSolver::Box;
 
-    /// Whether a force binds so deeply that the lowest levels are no larger than its range.
+    /// Whether a force binds so deeply that the lowest levels are no larger than its range, and a
+    /// smooth mesh can follow both forces.
     [[nodiscard]] bool is_compact() const {
         // Squared wave numbers times the squared range.
         constexpr double compact_dimer = 2;
         constexpr double deep_force = 30;
         const Survey& pair = *system_->problem().pair;
         const Survey* force = system_->problem().three_body_shape;
-        const bool smooth =
-            pair.narrowest() > 0 && (!force || force->range() * compact_box > pair.range());
-        return smooth &&
-               (-dimer_ * pair.range() * pair.range() > compact_dimer ||
-                (force && -force->bottom().u * force->range() * force->range() > deep_force));
+        if (pair.narrowest() == 0) return false;
+        if (force && force->range() * static_cast<double>(Box::compact) < pair.range())
+            return false;
+        return -dimer_ * pair.range() * pair.range() > compact_dimer ||
+               (force && -force->bottom().u * force->range() * force->range() > deep_force);
     }
 
-    [[nodiscard]] static bool is_better(const Trimers& a, const Trimers& b) {
-        const auto rank = [](const Trimers& found) {
-            double worst = found.levels.empty() ? std::numeric_limits<double>::infinity() : 0;
-            for (const Level& level : found.levels)
-                worst = std::max(worst, level.error / -level.energy);
-            return std::pair(!found.converged(), worst);
-        };
-        return rank(a) < rank(b);
-    }
-
-    [[nodiscard]] Trimers by_faddeev() const {
+    bool by_faddeev() {
         LevelCounter counter(system_->for_counting(), planner_);
         FaddeevSolver solver(system_->problem(), counter, goal_, waves_);
-        Trimers result = outcome(solver, [&] { solver.run(); });
-        result.more_levels = solver.more_levels();
-        return result;
+        return attempt(solver);
     }
 
-    /// Its box cannot show that no level lies further out, so the Faddeev kernel counts them.
-    [[nodiscard]] Trimers by_perimetric(double widest) {
-        PerimetricSolver solver(system_->problem(), dimer_, goal_, widest);
-        bool more = false;
-        const auto check_complete = [&](std::size_t found) {
-            too_wide_ = found < goal_.states && has_more_than(found);
-            if (too_wide_) throw Stalled("a level is too wide for the perimetric mesh");
-        };
-        Trimers result = outcome(solver, [&] {
-            const std::size_t located =
-                solver.locate([&](std::size_t found) { return has_more_than(found); });
-            // The last attempt gives what it can.
-            if (widest < widest_box) check_complete(located);
-            solver.run();
-            const std::size_t found = solver.levels().size();
-            check_complete(found);
-            more = found == goal_.states && (solver.sees_more() || has_more_than(found));
-        });
-        result.method = Method::perimetric;
-        result.more_levels = more;
-        return result;
+    bool by_perimetric(Box box) {
+        PerimetricSolver solver(system_->problem(), dimer_, goal_, box, [this] { return count(); });
+        return attempt(solver);
     }
 
-    bool has_more_than(std::size_t levels) {
-        if (levels < least_levels_ || counted_all_) return levels < least_levels_;
+    /// The number of levels, or any number above those wanted, from the Faddeev kernel.
+    std::size_t count() {
+        if (count_) return *count_;
         LevelCounter counter(system_->for_counting(), planner_);
-        const std::optional<LevelCount> count = counter.confirmed(
-            counter.below_threshold(planner_.first(max_waves), levels + 1), levels + 1, max_waves);
-        if (!count)
-            throw Stalled("a level is too close to the threshold to tell whether it is bound");
-        if (count->levels < levels)
-            throw Stalled("the two methods disagree on the number of levels");
-        least_levels_ = count->levels;
-        counted_all_ = count->levels == levels;
-        return !counted_all_;
+        const std::size_t enough = goal_.states + 1;
+        return count_.emplace(
+            counter
+                .confirmed(counter.below_threshold(planner_.first(max_waves), enough), enough,
+                           max_waves)
+                .levels);
     }
 
-    /// What a solver has reached when `run` ends or stalls.
-    template <class Solver, class Run>
-    [[nodiscard]] Trimers outcome(const Solver& solver, Run run) const {
+    /// Runs a solver, and keeps what it reaches if that is the best so far. Returns whether it has
+    /// converged.
+    template <class Solver>
+    bool attempt(Solver& solver) {
         Trimers result;
         std::vector<std::vector<double>> shifts;
         try {
-            run();
-            if (!solver.levels().empty())
+            solver.run();
+        } catch (const Stalled& stalled) {
+            result.failure = stalled.what();
+            too_wide_ = too_wide_ || dynamic_cast<const TooWide*>(&stalled) != nullptr;
+        }
+        const std::vector<Estimate> levels = solver.levels();
+        try {
+            if (result.converged() && !levels.empty())
                 shifts = system_->for_variants(
                     [&](const Problem& variant) { return solver.shifts(variant); });
         } catch (const Stalled& stalled) {
-            result.failure = stalled.what();
+            result.failure =
+                text("the table's share of the error could not be found: ", stalled.what());
         }
-        const double unit = system_->energy();
+        result.more_levels = solver.more_levels();
         result.grid = rescaled(solver.grid(), system_->length());
+        const double unit = system_->energy();
         const auto waves = solver.waves();
-        for (std::size_t i = 0; const auto& [energy, error] : solver.levels()) {
+        for (std::size_t i = 0; i < levels.size(); ++i) {
             std::vector<double> own(shifts.size());
             std::ranges::transform(shifts, own.begin(),
                                    [&](const auto& all) { return all[i] * unit; });
-            const TrimerWave& wave = result.waves.emplace_back(waves[i++], system_->length());
-            result.levels.push_back({energy * unit, error * unit + table_error(own),
-                                     wave.rms_radius(), table_error(own)});
+            const TrimerWave& wave = result.waves.emplace_back(waves[i], system_->length());
+            result.levels.push_back({levels[i].energy * unit,
+                                     levels[i].error * unit + table_error(own), wave.rms_radius(),
+                                     table_error(own)});
         }
-        return result;
+        if (!best_ || badness(result) < badness(*best_)) best_ = std::move(result);
+        return best_->converged();
+    }
+
+    [[nodiscard]] static std::pair<bool, double> badness(const Trimers& found) {
+        double worst = found.levels.empty() ? std::numeric_limits<double>::infinity() : 0;
+        for (const Level& level : found.levels)
+            worst = std::max(worst, level.error / -level.energy);
+        return {!found.converged(), worst};
     }
 
     const ReducedSystem* system_;
@@ -151,9 +139,9 @@ private:
     std::optional<Index> waves_;
     double dimer_;
     Planner planner_;
-    std::size_t least_levels_ = 0;  ///< that the kernel has counted
-    bool counted_all_ = false;
-    bool too_wide_ = false;  ///< whether the last perimetric box was too small
+    std::optional<std::size_t> count_;
+    std::optional<Trimers> best_;
+    bool too_wide_ = false;  ///< whether a perimetric box was too small
 };
 
 }  // namespace threebody::faddeev::detail

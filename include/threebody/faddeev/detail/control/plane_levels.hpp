@@ -40,10 +40,7 @@ public:
         forget();
         LevelCount count = counter_->below_threshold(near, followed_ + 1);
         if (count.levels == 0) {
-            const std::optional<LevelCount> confirmed = counter_->confirmed(count, 1, most_waves);
-            if (!confirmed)
-                throw Stalled("a level is too close to the threshold to tell whether it is bound");
-            if (confirmed->levels == 0) return;
+            if (counter_->confirmed(count, 1, most_waves).levels == 0) return;
             count = counter_->below(counter_->equation().threshold(), followed_ + 1);
         }
         for (int attempt = 0; attempt < max_attempts; ++attempt) {

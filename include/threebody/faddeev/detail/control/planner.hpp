@@ -50,19 +50,21 @@ public:
           length_(std::min(detailed_scales * scale_, view_)),
           force_mesh_(force_ ? force_mesh(length_) : Edges{}) {}
 
-    /// A coarse plane on which to count the levels. It has S-waves alone, unless stiff bonds hold
-    /// the three in a triangle: then few waves would give quite other levels.
-    [[nodiscard]] Plane first(Index most_waves) const {
+    /// S-waves alone, unless stiff bonds hold the three in a triangle: then few waves would give
+    /// quite other levels.
+    [[nodiscard]] Index first_waves() const {
         constexpr double deep_dimer = 0.1;  // of the well
         constexpr double waves_per_stiffness = 2.5;
-        constexpr double most_first_waves = 50;
+        constexpr double most = 50;
         const auto [bond, bottom] = pair_->bottom();
         // The length of a bond over its zero-point spread.
         const double stiffness =
             dimer_ < deep_dimer * bottom ? bond * std::sqrt(std::abs(dimer_ - bottom)) : 0;
-        const Index waves = std::min(
-            most_waves,
-            1 + static_cast<Index>(std::min(waves_per_stiffness * stiffness, most_first_waves)));
+        return 1 + static_cast<Index>(std::min(waves_per_stiffness * stiffness, most));
+    }
+
+    /// A coarse plane on which to count the levels.
+    [[nodiscard]] Plane first(Index most_waves) const {
         Edges x = pair_->mesh(Survey::Coordinate::pair, length_, first_ratio, pair_phase, dimer_);
         Edges y = pair_->mesh(Survey::Coordinate::spectator, length_, first_ratio, spectator_phase,
                               dimer_);
@@ -70,7 +72,8 @@ public:
             x = finer_of(x, force_mesh_, pair_->pins());
             y = finer_of(y, force_mesh_, {});
         }
-        return for_counting({Axis(std::move(x)), Axis(std::move(y)), waves});
+        return for_counting(
+            {Axis(std::move(x)), Axis(std::move(y)), std::min(most_waves, first_waves())});
     }
 
     /// The plane with a fifth more elements.

@@ -15,8 +15,15 @@ namespace threebody::faddeev::detail {
 /// trimer can take at an energy, whether or not a level has been seen there.
 class PerimetricBox {
 public:
+    struct Plan {
+        double depth;            ///< of the shallowest level
+        double decay;            ///< the box ends where that has fallen by exp(-decay)
+        double least_outer = 0;  ///< if set, the box is for a state at the threshold too
+    };
+
     /// `dimer` is the lowest two-body energy, or 0.
-    PerimetricBox(const Problem& problem, double dimer) : dimer_(dimer) {
+    PerimetricBox(const Problem& problem, double dimer)
+        : dimer_(dimer), free_channel_(dimer < 0 && problem.pair->falls_faster_than(3)) {
         const Survey& pair = *problem.pair;
         const double binding = std::max(-dimer, 4 / (pair.range() * pair.range()));
         depth_ = std::clamp(-pair.bottom().u, 0.0, deepest_well * binding);
@@ -27,6 +34,7 @@ public:
         if (const Survey* force = problem.three_body_shape) {
             scale_ = std::min(scale_, scale_per_radius * force->range());
             range_ = std::max(range_, force->range());
+            free_channel_ = free_channel_ && force->falls_faster_than(3);
             end = std::max(end, force->range());
         }
         x_ = scale_ * Eigen::ArrayXd::LinSpaced(samples, 0, std::asinh(2 * end / scale_)).sinh();
@@ -44,11 +52,20 @@ public:
         return std::max({deepest - excitation, deepest / 4, 1 / (scale_ * scale_)});
     }
 
-    /// The coarsest grid for the levels down from this depth, out to where they have fallen by
-    /// exp(-decay).
-    [[nodiscard]] PerimetricGrid grid(double depth, double decay) const {
+    /// Whether a distant particle and the dimer move freely.
+    [[nodiscard]] bool has_free_channel() const { return free_channel_; }
+
+    /// The length of a box that is mostly beyond the forces and the dimer.
+    [[nodiscard]] double free_length() const {
+        constexpr double sizes = 10;
+        return sizes * std::max(range_, dimer_ < 0 ? 2 / std::sqrt(-dimer_) : 0);
+    }
+
+    /// The coarsest grid for a plan.
+    [[nodiscard]] PerimetricGrid grid(const Plan& plan) const {
+        const auto [depth, decay, least_outer] = plan;
         const Eigen::ArrayXd excess = floor_ - (dimer_ - depth);
-        const Eigen::ArrayXd rate = (excess.max(0) / metric).sqrt();
+        const Eigen::ArrayXd rate = (excess.max(0) / free_metric).sqrt();
         const Eigen::Array<bool, Eigen::Dynamic, 1> allowed =
             excess <= std::max(0.0, excess.minCoeff());
         Index low = 0;
@@ -60,15 +77,19 @@ public:
         double left = decay;
         for (; high + 1 < samples && left > 0; ++high)
             left -= (x_[high + 1] - x_[high]) * (rate[high] + rate[high + 1]) / 2;
-        PerimetricGrid result{.inner = x_[low],
-                              .outer = x_[high] + std::max(left, 0.0) * std::sqrt(metric / depth),
-                              .scale = scale_};
+        PerimetricGrid result{
+            .inner = x_[low],
+            .outer = x_[high] + std::max(left, 0.0) * std::sqrt(free_metric / depth),
+            .scale = scale_};
+
+        if (least_outer > 0)
+            result = {.outer = std::max(result.outer, least_outer), .scale = scale_};
 
         // Two points for each wavelength where the motion is fastest, and more for a long tail.
         const double kinetic = std::max(0.0, 3 * (dimer_ + depth_) - excess.minCoeff());
         const double for_motion =
-            spare_points +
-            span(result) * (tail_points + scale_ * std::sqrt(kinetic / metric) / std::numbers::pi);
+            spare_points + span(result) * (tail_points + scale_ * std::sqrt(kinetic / free_metric) /
+                                                             std::numbers::pi);
         // A mesh that steps over the wall of a core or a well gives no idea of the levels.
         const double for_walls = span(result) * std::min(most_wall_points, scale_ / narrowest_);
         result.points = static_cast<std::size_t>(
@@ -78,8 +99,6 @@ public:
 
 private:
     static constexpr Index samples = 128;
-    /// The kinetic energy along one coordinate is about this times its squared wave number.
-    static constexpr double metric = 3;
     /// In units of the binding energy: a singular tip of U counts only so far, and its tail to
     /// there.
     static constexpr double deepest_well = 4;
@@ -115,6 +134,7 @@ private:
     }
 
     double dimer_;
+    bool free_channel_;
     double depth_;  ///< of the pair's well
     double scale_;
     double range_;

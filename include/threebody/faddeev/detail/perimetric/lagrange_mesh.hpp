@@ -9,22 +9,41 @@
 
 namespace threebody::faddeev::detail {
 
-/// The length of a grid in asinh(x / scale), in which its points lie evenly.
+/// The points lie evenly in s, where x = scale sinh(v) and v = thinning sinh(s / thinning). The
+/// first step spreads them geometrically where the forces have died out. The second thins them
+/// further, because a tail needs fewer for each factor of e than a core does.
+inline constexpr double thinning = 2;
+
+/// s at x.
+[[nodiscard]] inline double stretched(double x, double scale) {
+    return thinning * std::asinh(std::asinh(x / scale) / thinning);
+}
+
+/// The length of a grid in s.
 [[nodiscard]] inline double span(const PerimetricGrid& grid) {
-    return std::asinh(grid.outer / grid.scale) - std::asinh(grid.inner / grid.scale);
+    return stretched(grid.outer, grid.scale) - stretched(grid.inner, grid.scale);
+}
+
+/// The kinetic energy along one coordinate is about this times its squared wave number, and is
+/// exactly so for a particle far from a pair.
+inline constexpr double free_metric = 3;
+
+/// Of such a particle, if a quarter of its wavelength fills the box.
+[[nodiscard]] inline double quarter_wave_energy(const PerimetricGrid& grid) {
+    return free_metric * std::pow(std::numbers::pi / (2 * grid.outer), 2);
 }
 
 /// One perimetric coordinate on a Lagrange-Legendre mesh; see Baye, Phys. Rep. 565, 1 (2015).
 /// Functions vanish at the outer end, and at the inner one unless it is 0: there the triangle is a
 /// straight line, and the metric needs no boundary condition.
 ///
-/// The Gauss points t are mapped twice. An arc cosine undoes most of their crowding at the ends
-/// (Kosloff and Tal-Ezer), and x = scale sinh(s) then spreads them where the forces have died out.
+/// s is an arc cosine of the Gauss points t, which undoes most of their crowding at the ends
+/// (Kosloff and Tal-Ezer).
 class LagrangeMesh {
 public:
     explicit LagrangeMesh(const PerimetricGrid& grid)
         : grid_(grid),
-          first_(std::asinh(grid.inner / grid.scale)),
+          first_(stretched(grid.inner, grid.scale)),
           span_(span(grid)),
           opening_(grid.inner > 0 ? wall_angle
                                   : std::clamp(face_width / span_, wall_angle, largest_angle)),
@@ -35,8 +54,7 @@ public:
         for (Index i = 0; const auto& [t, weight] : gauss_rule(static_cast<int>(size()))) {
             gauss_[i] = t;
             nodes_[i] = coordinate(t);
-            stretch[i] = std::hypot(grid.scale, nodes_[i]) * span_ / angles() * cosines() /
-                         (2 * std::sin(angle(t)));
+            stretch[i] = rate(nodes_[i]) * span_ / angles() * cosines() / (2 * std::sin(angle(t)));
             weights_[i] = weight * stretch[i];
             ++i;
         }
@@ -62,17 +80,18 @@ public:
 
     /// About the distance of the nodes near x, apart from their crowding at the ends.
     [[nodiscard]] double spacing(double x) const {
-        return std::hypot(grid_.scale, x) * span_ / static_cast<double>(size());
+        return rate(x) * span_ / static_cast<double>(size());
     }
 
     /// x at a value of t from -1 to 1.
     [[nodiscard]] double coordinate(double t) const {
-        return grid_.scale * std::sinh(first_ + span_ * (angle(t) - opening_) / angles());
+        const double s = first_ + span_ * (angle(t) - opening_) / angles();
+        return grid_.scale * std::sinh(thinning * std::sinh(s / thinning));
     }
 
     /// The reverse.
     [[nodiscard]] double reference(double x) const {
-        const double turned = angles() * (std::asinh(x / grid_.scale) - first_) / span_;
+        const double turned = angles() * (stretched(x, grid_.scale) - first_) / span_;
         return 2 * (std::cos(opening_) - std::cos(opening_ + turned)) / cosines() - 1;
     }
 
@@ -97,6 +116,11 @@ private:
     static constexpr double largest_angle = 0.9;
     /// In s. Next to x = 0 a wave is a function of sqrt(x), which crowded points suit.
     static constexpr double face_width = 1.3;
+
+    /// dx / ds.
+    [[nodiscard]] double rate(double x) const {
+        return std::hypot(grid_.scale, x) * std::hypot(1.0, std::asinh(x / grid_.scale) / thinning);
+    }
 
     [[nodiscard]] double angles() const { return std::numbers::pi - wall_angle - opening_; }
     [[nodiscard]] double cosines() const { return std::cos(opening_) + std::cos(wall_angle); }

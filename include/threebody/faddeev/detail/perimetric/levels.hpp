@@ -4,13 +4,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <limits>
 #include <memory>
 #include <utility>
 #include <vector>
 
 #include <threebody/faddeev/detail/lobpcg.hpp>
 #include <threebody/faddeev/detail/perimetric/mesh_wave.hpp>
+#include <threebody/faddeev/detail/perimetric/preconditioner.hpp>
 #include <threebody/random.hpp>
 
 namespace threebody::faddeev::detail {
@@ -49,59 +50,78 @@ public:
 
     /// From random vectors. The problem must outlive it.
     MeshLevels(const Problem& problem, const PerimetricGrid& grid, double threshold, Index wanted)
-        : hamiltonian_(problem, grid, threshold), wanted_(wanted) {
-        pairs_.vectors.resize(hamiltonian_.size(), wanted + std::max<Index>(2, wanted / 4));
+        : problem_(&problem), threshold_(threshold), hamiltonian_(problem, grid), wanted_(wanted) {
+        pairs_.vectors.resize(hamiltonian_.size(), block());
         randomize(0, 1);
     }
 
     /// From the levels of another grid or problem.
     MeshLevels(const Problem& problem, const PerimetricGrid& grid, double threshold,
                const MeshLevels& near)
-        : hamiltonian_(problem, grid, threshold), wanted_(near.wanted_) {
+        : problem_(&problem),
+          threshold_(threshold),
+          hamiltonian_(problem, grid),
+          wanted_(near.wanted_) {
         const LagrangeMesh& from = near.hamiltonian_.mesh();
         const LagrangeMesh& to = hamiltonian_.mesh();
         Matrix transfer(from.size(), to.size());
         for (Index i = 0; i < to.size(); ++i) transfer.col(i) = from.values(to.nodes()[i]);
-        pairs_.vectors.resize(hamiltonian_.size(), near.pairs_.vectors.cols());
-        parallel_for(static_cast<std::size_t>(pairs_.vectors.cols()), [&](std::size_t column) {
+        pairs_.vectors.resize(hamiltonian_.size(), block());
+        const Index known = std::min(block(), near.pairs_.vectors.cols());
+        randomize(known, grid.points);
+        parallel_for(static_cast<std::size_t>(known), [&](std::size_t column) {
             const auto i = static_cast<Index>(column);
             pairs_.vectors.col(i) = hamiltonian_.vector_of(along_all_axes(
                 near.hamiltonian_.function_of<double>(near.pairs_.vectors.col(i)), transfer));
         });
     }
 
-    /// Solves for the wanted levels, and for the next one well enough to tell it from them.
-    void solve(Accuracy accuracy, const std::function<void()>& tick) {
-        constexpr double guard_accuracy = 1e-3;
-        double top = 0;
-        double spacing = 0;
-        pairs_ = Lobpcg(hamiltonian_, pairs_.vectors)
-                     .solve(wanted_ + 1, [&](Index i, double energy, const auto& state) {
-                         if (i == 0 && tick) tick();
-                         if (i < wanted_) {
-                             top = energy;
-                             spacing = hamiltonian_.energy_scale(state, energy);
-                         }
-                         const double own = std::min(accuracy.of_energy * std::abs(top),
-                                                     accuracy.of_spacing * spacing);
-                         return std::max(own, guard_accuracy * std::min(energy - top, spacing));
-                     });
+    /// Solves for the wanted levels, and for the next one well enough to tell it from them and from
+    /// the threshold.
+    void solve(Accuracy accuracy) {
+        const PerimetricPreconditioner precondition(hamiltonian_, *problem_->pair, threshold_);
+        constexpr double from_levels = 1e-3;  // of its distance from them
+        constexpr double from_threshold = 1e-2;
+        double top = -std::numeric_limits<double>::infinity();
+        double spacing = std::numeric_limits<double>::infinity();
+        const auto allowed = [&](Index i, double energy, const auto& state) {
+            if (i == 0 && problem_->tick) problem_->tick();
+            if (i < wanted_) {
+                top = energy;
+                spacing = precondition.spacing(state, energy);
+            }
+            const double own =
+                std::min(accuracy.of_energy * std::abs(top), accuracy.of_spacing * spacing);
+            if (i < wanted_) return own;
+            return std::min(std::max(own, from_levels * std::min(energy - top, spacing)),
+                            from_threshold * std::max(std::abs(threshold_ - energy),
+                                                      quarter_wave_energy(grid())));
+        };
+        pairs_ = Lobpcg(hamiltonian_, precondition, pairs_.vectors).solve(wanted_ + 1, allowed);
     }
 
     /// Replaces the vectors from `first` on by random ones.
     void randomize(Index first, std::uint64_t seed) {
+        // They stay out of a core, which would take the first steps to leave.
+        const Eigen::ArrayXd potential = hamiltonian_.potential();
+        const double depth = std::abs(potential.minCoeff()) + std::pow(grid().outer, -2);
+        const Vector envelope = (1 + (potential / depth + 1).max(0)).square().inverse();
         Random random(seed);
         for (Index i = first; i < pairs_.vectors.cols(); ++i)
-            pairs_.vectors.col(i) = hamiltonian_.noise(random);
+            pairs_.vectors.col(i) =
+                envelope.unaryExpr([&](double size) { return size * random.uniform(-1, 1); });
     }
 
-    /// Gives up the highest wanted level.
-    void drop_top() { --wanted_; }
+    /// From now on, wants the levels that are bound on this grid, up to so many.
+    void want_bound(Index most) {
+        wanted_ = std::min(
+            {most, (pairs_.values.array() < threshold_).count(), pairs_.values.size() - 1});
+    }
 
     [[nodiscard]] Index wanted() const { return wanted_; }
     [[nodiscard]] const PerimetricGrid& grid() const { return hamiltonian_.mesh().grid(); }
-    /// Of the wanted levels and the next.
-    [[nodiscard]] Vector energies() const { return pairs_.values.head(wanted_ + 1); }
+    /// Of the wanted levels and their guards.
+    [[nodiscard]] const Vector& energies() const { return pairs_.values; }
 
     /// By how much the walls may raise each of them, from the probability next to the walls.
     [[nodiscard]] Vector wall_errors() const {
@@ -117,9 +137,11 @@ public:
         };
         Vector weights = layer(outer - x, outer_layer * (outer - inner));
         if (inner > 0) weights += layer(x - inner, inner_layer * (outer - inner));
-        return Vector::NullaryExpr(wanted_ + 1, [&](Index i) {
-            return weights.dot(hamiltonian_.marginal(pairs_.vectors.col(i)));
+        Vector of_triangles(hamiltonian_.size());
+        for_triangles(x.size(), [&](Index number, const Corners& nodes) {
+            of_triangles[number] = weights(nodes).mean();
         });
+        return pairs_.vectors.cwiseAbs2().transpose() * of_triangles;
     }
 
     [[nodiscard]] std::vector<std::shared_ptr<const Wave>> waves() const {
@@ -127,6 +149,11 @@ public:
     }
 
 private:
+    /// The wanted levels and their guards.
+    [[nodiscard]] Index block() const { return wanted_ + std::max<Index>(2, wanted_ / 4); }
+
+    const Problem* problem_;
+    double threshold_;
     PerimetricHamiltonian hamiltonian_;
     Index wanted_;
     Eigenpairs pairs_;

@@ -30,21 +30,16 @@ public:
 
     [[nodiscard]] double mean(const std::function<double(double)>& of_radius) const override {
         const Vector& x = mesh_->nodes();
-        const Vector& w = mesh_->weights();
         double sum = 0;
         double norm = 0;
-        for (Index k = 0; k < x.size(); ++k) {
-            for (Index j = 0; j <= k; ++j) {
-                for (Index i = 0; i <= j; ++i) {
-                    const Eigen::Array3d r = pair_distances(x[i], x[j], x[k]);
-                    const double permutations = i == k ? 1 : i == j || j == k ? 3 : 6;
-                    const double psi = values_(i, j + x.size() * k);
-                    const double weight = permutations * w[i] * w[j] * w[k] * r.prod() * psi * psi;
-                    sum += weight * of_radius(hyperradius(r));
-                    norm += weight;
-                }
-            }
-        }
+        for_triangles(x.size(), [&](Index, const Corners& nodes) {
+            const Eigen::Array3d r = pair_distances(x(nodes));
+            const double psi = values_(nodes[0], nodes[1] + x.size() * nodes[2]);
+            const double weight =
+                multiplicity(nodes) * mesh_->weights()(nodes).prod() * r.prod() * psi * psi;
+            sum += weight * of_radius(hyperradius(r));
+            norm += weight;
+        });
         return sum / norm;
     }
 
@@ -85,7 +80,7 @@ private:
                 high * radius > mesh_->grid().scale / panel_ratio ? high / panel_ratio : 0;
             for_gauss_points(points, low, high, [&](double v, double v_weight) {
                 for_gauss_points(points, 0, 1, [&](double u, double u_weight) {
-                    const Eigen::Array3d shape = pair_distances(u * v, v, 1);
+                    const Eigen::Array3d shape = pair_distances({u * v, v, 1});
                     const double z = radius / hyperradius(shape);
                     sum += v_weight * u_weight * v * shape.prod() *
                            std::pow(z * z * z * at(u * v * z, v * z, z), 2);

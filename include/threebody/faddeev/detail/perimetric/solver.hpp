@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <limits>
 #include <memory>
@@ -16,81 +15,68 @@
 
 namespace threebody::faddeev::detail {
 
+/// A level lies too close to the threshold for the box that was allowed.
+struct TooWide : Stalled {
+    TooWide() : Stalled("a level is too wide for the perimetric mesh") {}
+};
+
 /// Finds the lowest levels on ever finer perimetric meshes, in three stages: `locate` fits a box
-/// to them, `converge` adds points until their errors meet the tolerance, and `verify` looks for a
-/// missed level from a fresh random start.
+/// to them, `converge` adds points until their errors meet the tolerance and the state above them
+/// is known to be bound or not, and `verify` looks for a missed level from a fresh random start.
 class PerimetricSolver {
 public:
-    // Lengths of the box, over the range of the forces. Beyond the first, the Faddeev solver is
-    // mostly quicker; beyond the second, the iteration is too slow.
-    static constexpr double compact_box = 12;
-    static constexpr double widest_box = 300;
+    /// The longest box, over the range of the forces.
+    enum class Box : short {
+        compact = 16,  ///< beyond it, the Faddeev solver is mostly quicker
+        wide = 500,    ///< it gives up the levels that do not fit, and goes on with the others
+    };
 
-    /// `dimer` is the lowest two-body energy, or 0. Levels are left out if they need a box of more
-    /// than `widest` times the range of the forces. The problem must outlive it.
-    PerimetricSolver(const Problem& problem, double dimer, const Goal& goal, double widest)
+    /// `dimer` is the lowest two-body energy, or 0. Where the box cannot show that no level lies
+    /// further out, it calls `count` for their number, or any number above the states of the goal.
+    /// The problem must outlive it.
+    PerimetricSolver(const Problem& problem, double dimer, const Goal& goal, Box box,
+                     std::function<std::size_t()> count)
         : problem_(&problem),
           threshold_(dimer),
           goal_(goal),
-          widest_(widest),
+          widest_(box),
+          count_(std::move(count)),
           box_(problem, dimer),
-          decay_(std::log(wall_pressure / goal.tolerance) / 2) {}
+          plan_{box_.likely_depth(goal.states), std::log(wall_pressure / goal.tolerance) / 2},
+          reachable_(static_cast<Index>(goal.states)) {}
 
-    /// Alternates between the box for a depth and the depth in that box. Returns the number of
-    /// levels that fit. Before a slow search in a wide box, it asks has_more_than(levels found).
-    std::size_t locate(const std::function<bool(std::size_t)>& has_more_than) {
-        constexpr int max_boxes = 12;
-        constexpr double shallower = 6;  // the next guess, if the highest level is not bound
-        constexpr double settled = 1.3;  // the ratio of the guess and the depth
-        double guess = box_.likely_depth(goal_.states);
-        for (int attempt = 0; attempt < max_boxes; ++attempt) {
-            PerimetricGrid grid = box_.grid(guess, decay_);
-            grid.points = std::max(grid.points, MeshLevels::least_points(goal_.states));
-            move_to(grid, MeshLevels::rough);
-            if (depth() < guess * settled && depth() > guess / settled) break;
-            guess = std::max(depth(), guess / shallower);
-            if (!fits(guess, widest_)) break;
-            if (depth() > 0 || fits(guess, compact_box)) continue;
-            const Index bound = (levels_->energies().array() < threshold_).count();
-            if (!has_more_than(static_cast<std::size_t>(bound))) break;
-        }
-        drop_wide_levels();
-        return static_cast<std::size_t>(levels_->wanted());
-    }
-
-    /// Brings the located levels to the tolerance. Throws Stalled if that is out of reach.
+    /// Throws Stalled if the tolerance or a level is out of reach.
     void run() {
+        locate();
         do {
             converge();
-        } while (count() > 0 && !verify());
+        } while (!verify());
+        if (more_ && std::cmp_less(wanted(), goal_.states)) throw TooWide();
     }
 
     /// The best that were reached.
     [[nodiscard]] std::vector<Estimate> levels() const {
         std::vector<Estimate> result;
-        for (Index i = 0; i < count(); ++i) {
+        for (Index i = 0; i < estimated(); ++i) {
             const double energy = levels_->energies()[i];
-            result.push_back({energy, errors_[i] - reserved_share * goal_.tolerance * energy});
+            result.push_back({energy, std::min(errors_[i], -energy) -
+                                          reserved_share * goal_.tolerance * energy});
         }
         return result;
     }
 
     [[nodiscard]] std::vector<std::shared_ptr<const Wave>> waves() const {
-        return count() > 0 ? levels_->waves() : std::vector<std::shared_ptr<const Wave>>();
+        return estimated() > 0 ? levels_->waves() : std::vector<std::shared_ptr<const Wave>>();
     }
 
+    [[nodiscard]] bool more_levels() const { return more_; }
     [[nodiscard]] TrimerGrid grid() const { return levels_ ? levels_->grid() : PerimetricGrid(); }
-
-    /// Whether the next level is seen to be bound. If not, it may still be, outside the box.
-    [[nodiscard]] bool sees_more() const {
-        return count() > 0 && levels_->energies()[count()] + changes_[count()] < threshold_;
-    }
 
     /// How the energies move if the problem is changed a little.
     [[nodiscard]] std::vector<double> shifts(const Problem& variant) const {
         MeshLevels other(variant, levels_->grid(), threshold_, *levels_);
-        other.solve(MeshLevels::for_energies(goal_.tolerance), problem_->tick);
-        const Vector change = (other.energies() - levels_->energies()).head(count());
+        other.solve(MeshLevels::for_energies(goal_.tolerance));
+        const Vector change = other.energies().head(wanted()) - levels_->energies().head(wanted());
         return {change.begin(), change.end()};
     }
 
@@ -99,39 +85,87 @@ private:
     /// keeps that well below the tolerance.
     static constexpr double wall_pressure = 60;
     static constexpr double walls_share = 0.1;   ///< of the tolerance
-    static constexpr double least_widening = 1;  ///< of `decay` in one step
+    static constexpr double least_widening = 1;  ///< of the decay in one step
     static constexpr double most_widening = 3;
-    static constexpr double growth = 1.17;  ///< of the points, from mesh to mesh
-    static constexpr std::size_t least_growth = 3;
+    static constexpr double longer = 2.5;      ///< the most by which a box grows in a step
+    static constexpr double growth = 1.17;     ///< of the points, from mesh to mesh
+    static constexpr double least_growth = 3;  ///< points
 
-    [[nodiscard]] Index count() const { return errors_.size() > 0 ? levels_->wanted() : 0; }
-    [[nodiscard]] double depth() const {
-        return threshold_ - levels_->energies()[levels_->wanted() - 1];
+    enum class Verdict : unsigned char { bound, unbound, needs_points, needs_room };
+
+    [[nodiscard]] Index wanted() const { return levels_->wanted(); }
+    [[nodiscard]] Index estimated() const {
+        return errors_.size() > 0 && errors_.size() > wanted() ? wanted() : 0;
     }
-
-    [[nodiscard]] bool fits(double depth, double ranges) const {
-        return depth > 0 && box_.grid(depth, decay_).outer < ranges * box_.range();
+    [[nodiscard]] double depth(Index level) const {
+        return threshold_ - levels_->energies()[level];
     }
+    [[nodiscard]] double outer() const { return levels_->grid().outer; }
 
-    /// Gives up the levels that are too close to the threshold.
-    void drop_wide_levels() {
-        while (levels_->wanted() > 0 && !fits(depth(), widest_)) levels_->drop_top();
-    }
-
+    /// Solves on a grid. The wanted levels are then those that are bound on it.
     void move_to(const PerimetricGrid& grid, MeshLevels::Accuracy accuracy) {
         if (grid.points > PerimetricGrid::max_points)
             throw Stalled("the perimetric mesh has reached its limit");
-        MeshLevels next =
-            levels_ ? MeshLevels(*problem_, grid, threshold_, *levels_)
-                    : MeshLevels(*problem_, grid, threshold_, static_cast<Index>(goal_.states));
-        next.solve(accuracy, problem_->tick);
+        MeshLevels next = levels_ ? MeshLevels(*problem_, grid, threshold_, *levels_)
+                                  : MeshLevels(*problem_, grid, threshold_, reachable_);
+        next.solve(accuracy);
+        next.want_bound(reachable_);
         levels_ = std::move(next);
     }
 
-    /// The next grid: finer, and at least as wide.
+    /// Adopts a plan if its box is allowed. If not, only so many levels are followed from now on.
+    void replan(const PerimetricBox::Plan& plan, Index otherwise) {
+        if (box_.grid(plan).outer < static_cast<double>(widest_) * box_.range()) {
+            plan_ = plan;
+            return;
+        }
+        if (widest_ == Box::compact) throw TooWide();
+        levels_->want_bound(reachable_ = otherwise);
+    }
+
+    /// Plans for the highest level. A depth below `doubt` may be the mesh's error.
+    void plan_for_levels(double doubt) {
+        if (wanted() == 0) return;
+        PerimetricBox::Plan plan = plan_;
+        plan.depth = std::max({depth(wanted() - 1), doubt, plan_.depth / (longer * longer)});
+        replan(plan, wanted() - 1);
+    }
+
+    /// Plans for a longer box, in which to look at the state above the levels.
+    void plan_more_room() {
+        PerimetricBox::Plan plan = plan_;
+        plan.least_outer = longer * outer();
+        if (outer() < box_.free_length())
+            plan.least_outer = std::min(plan.least_outer, box_.free_length());
+        replan(plan, wanted());
+    }
+
+    /// Alternates between the box for a depth and the depth in that box.
+    void locate() {
+        constexpr int max_boxes = 8;
+        constexpr double settled = 1.3;  // the ratio of the planned depth and the true one
+        // These meshes are good to about this share of the dimer's energy.
+        constexpr double coarseness = 0.02;
+        for (int attempt = 0; attempt < max_boxes; ++attempt) {
+            PerimetricGrid grid = box_.grid(plan_);
+            grid.points = std::max(grid.points, MeshLevels::least_points(goal_.states));
+            move_to(grid, MeshLevels::rough);
+            const double planned = plan_.depth;
+            plan_for_levels(-coarseness * threshold_);
+            if (wanted() < reachable_ && outer() < box_.free_length()) {
+                plan_more_room();
+                continue;
+            }
+            // Only the first box may shrink: later, the mesh's error could make it swing.
+            if (plan_.depth > planned / settled && (attempt > 0 || plan_.depth < planned * settled))
+                return;
+        }
+    }
+
+    /// The next grid: finer, and once errors are being measured, at least as wide.
     [[nodiscard]] PerimetricGrid next_grid() const {
         const PerimetricGrid& last = levels_->grid();
-        PerimetricGrid grid = box_.grid(depth(), decay_);
+        PerimetricGrid grid = box_.grid(plan_);
         if (errors_.size() > 0) {
             grid.inner = std::min(grid.inner, last.inner);
             grid.outer = std::max(grid.outer, last.outer);
@@ -139,71 +173,118 @@ private:
         const double points =
             static_cast<double>(last.points) * std::max(1.0, span(grid) / span(last));
         grid.points = static_cast<std::size_t>(std::max(growth * points, points + least_growth));
+        // Half a step is still enough to measure an error.
+        if (std::sqrt(growth) * points < PerimetricGrid::max_points)
+            grid.points = std::min(grid.points, PerimetricGrid::max_points);
         return grid;
     }
 
+    /// The largest of the wanted levels' errors, in tolerances.
+    [[nodiscard]] double worst(const Vector& errors) const {
+        const Vector relative =
+            errors.head(wanted()).cwiseQuotient(levels_->energies().head(wanted()));
+        return wanted() > 0 ? relative.cwiseAbs().maxCoeff() / goal_.tolerance : 0;
+    }
+
     void converge() {
-        while (levels_->wanted() > 0) {
+        for (;;) {
             const Vector before = levels_->energies();
             move_to(next_grid(), MeshLevels::for_energies(goal_.tolerance));
-            const Vector energies = levels_->energies();
             const Vector walls = levels_->wall_errors();
-            estimate_errors((energies - before).cwiseAbs(), walls);
-            drop_wide_levels();
-            if (count() == 0) return;
-            const auto worst = [&](const Vector& errors) {
-                return (errors.head(count()).array() / energies.head(count()).array().abs())
-                           .maxCoeff() /
-                       goal_.tolerance;
-            };
-            if (worst(errors_) <= 1 - reserved_share) return;
+            estimate_errors(before, walls);
+            const Verdict next = judge_next();
+            more_ = next == Verdict::bound;
+            const bool enough_room =
+                next != Verdict::needs_room && (!more_ || wanted() == reachable_);
+            const bool top_is_bound = wanted() == 0 || depth(wanted() - 1) > errors_[wanted() - 1];
+            if (worst(errors_) <= 1 - reserved_share && top_is_bound && enough_room &&
+                next != Verdict::needs_points)
+                return;
+
             // On a coarse mesh, what lies next to the walls is noise.
-            if (worst(walls) > std::max(walls_share, walls_share * worst(changes_)))
-                decay_ += std::clamp(std::log(worst(walls) / walls_share) / 2, least_widening,
-                                     most_widening);
+            if (worst(walls) > walls_share * std::max(1.0, worst(changes_)))
+                plan_.decay += std::clamp(std::log(worst(walls) / walls_share) / 2, least_widening,
+                                          most_widening);
+            if (!enough_room && !(more_ && depth(wanted()) > 0)) plan_more_room();
+            if (wanted() > 0) plan_for_levels(changes_[wanted() - 1]);
         }
     }
 
     /// From the last two changes, as two meshes may agree by chance.
-    void estimate_errors(const Vector& changes, const Vector& walls) {
-        constexpr double slowest =
-            0.85;  // the ratio of two changes if the error falls like 1 / points
-        const Index size = changes.size();
-        const Eigen::ArrayXd earlier =
-            changes_.size() > 0 ? Vector(changes_.head(size))
-                                : Vector::Constant(size, std::numeric_limits<double>::infinity());
-        const Eigen::ArrayXd ratio =
-            (changes.array() / (earlier + std::numeric_limits<double>::min())).min(slowest);
-        changes_ = changes;
-        errors_ = (changes.array() / (1 - ratio)).max(earlier / 2) + walls.array();
-        // The next level may still come down through the highest.
+    void estimate_errors(const Vector& before, const Vector& walls) {
+        // The ratio of two changes if the error falls like 1 / points.
+        constexpr double slowest = 1 / growth;
         const Vector energies = levels_->energies();
-        errors_[size - 2] = std::max(errors_[size - 2],
-                                     errors_[size - 1] - (energies[size - 1] - energies[size - 2]));
+        const auto padded = [&](Vector values) {
+            values.conservativeResizeLike(
+                Vector::Constant(energies.size(), std::numeric_limits<double>::max()));
+            return values;
+        };
+        const Eigen::ArrayXd earlier = padded(changes_);
+        changes_ = (energies - padded(before)).cwiseAbs();
+        const Eigen::ArrayXd ratio =
+            (changes_.array() / (earlier + std::numeric_limits<double>::min())).min(slowest);
+        errors_ = (changes_.array() / (1 - ratio)).max(earlier / 2);
+        const Index next = wanted();
+        errors_.head(next) += walls.head(next);
+        // A further level may still come down through the highest.
+        if (next > 0 && depth(next) > 0)
+            errors_[next - 1] =
+                std::max(errors_[next - 1],
+                         errors_[next] + walls[next] - (energies[next] - energies[next - 1]));
+    }
+
+    /// Whether the state above the wanted levels is bound in infinite space.
+    ///
+    /// Beyond the forces, a dimer and a particle move freely. A level at the threshold has a flat
+    /// wave there, which the wall bends into a quarter of a wavelength. So the state is bound if it
+    /// lies below the energy of that wave, even where the box is too short to hold it.
+    [[nodiscard]] Verdict judge_next() {
+        // In units of that energy. Between them, the effective range could decide.
+        constexpr double surely_bound = 0.7;
+        constexpr double surely_free = 2.2;
+        constexpr double sharp = 0.3;  // an error that more points would not improve on
+        const double error = errors_[wanted()];
+        if (depth(wanted()) > error) return Verdict::bound;
+        if (depth(wanted()) > 0) return Verdict::needs_points;
+        if (!box_.has_free_channel())
+            return std::cmp_greater(count_(), wanted()) ? Verdict::bound : Verdict::unbound;
+        if (outer() < box_.free_length()) return Verdict::needs_room;
+        const double height = -depth(wanted()) / quarter_wave_energy(levels_->grid());
+        const double doubt = error / quarter_wave_energy(levels_->grid());
+        if (height + doubt < surely_bound) return Verdict::bound;
+        if (height - doubt > surely_free) return Verdict::unbound;
+        if (doubt > sharp) return Verdict::needs_points;
+        if (longer * outer() > static_cast<double>(widest_) * box_.range()) throw TooWide();
+        return Verdict::needs_room;
     }
 
     /// By Cauchy's interlacing theorem, no level is missing if none lies lower in the complement of
     /// those that were found.
     [[nodiscard]] bool verify() {
-        const Vector before = levels_->energies().head(count());
-        levels_->randomize(count(), levels_->grid().points);
-        levels_->solve(MeshLevels::for_radii(goal_.tolerance), problem_->tick);
-        const Vector fall = before - levels_->energies().head(count());
-        if ((fall.array() <= -reserved_share * goal_.tolerance * before.array()).all()) return true;
-        changes_.head(count()) += fall.cwiseAbs();
-        errors_.head(count()) += fall.cwiseAbs();
-        return false;
+        const Vector before = levels_->energies();
+        const Index next = wanted();
+        levels_->randomize(next, levels_->grid().points);
+        levels_->solve(MeshLevels::for_radii(goal_.tolerance));
+        const Vector fall = (before - levels_->energies()).cwiseAbs();
+        changes_.head(next + 1) += fall.head(next + 1);
+        errors_.head(next + 1) += fall.head(next + 1);
+        return worst(errors_) <= 1 - reserved_share &&
+               (more_ || (depth(next) < 0 && judge_next() == Verdict::unbound));
     }
 
     const Problem* problem_;
     double threshold_;
     Goal goal_;
-    double widest_;
+    Box widest_;
+    std::function<std::size_t()> count_;
     PerimetricBox box_;
-    double decay_;  ///< of the levels within the box
+    PerimetricBox::Plan plan_;
+    Index reachable_;  ///< the most levels that are followed
     std::optional<MeshLevels> levels_;
-    Vector changes_;  ///< from the mesh before, of the wanted levels and the next
+    Vector changes_;  ///< from the mesh before, of the levels and their guards
     Vector errors_;
+    bool more_ = false;
 };
 
 }  // namespace threebody::faddeev::detail
