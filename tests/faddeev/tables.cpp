@@ -117,7 +117,7 @@ TEST_CASE("The stated errors of seeded tables hold, and are not far too large") 
 }
 
 TEST_CASE("The study of seeded tables", "[.table-study]") {
-    const Calibration study(200'000, 2000);
+    const Calibration study(300'000, 2000);
     std::printf(
         "%d refused\nfault           levels  within 1  within 3  below 1/30  median  largest\n",
         study.refused);
@@ -156,6 +156,14 @@ TEST_CASE("A row that stands in for the origin of a Yukawa core changes nothing"
         const InterpolatedTable table = even_table(
             [&](double r) { return r > 0 ? yukawas.v(r) : stand_in; }, 0, 0.05, 401, 41.47);
         CHECK(holds(lowest_dimer(table.potential), lowest_dimer(yukawas).energy, 1e-8));
+    }
+}
+
+TEST_CASE("The first row of a coarse table is no placeholder") {
+    const auto soft = [](double r) { return 40 * std::exp(-4 * r * r) - 25 * std::exp(-r * r); };
+    for (const double step : {0.3, 0.35, 0.4, 0.45, 0.5}) {
+        const InterpolatedTable table = even_table(soft, 0, step, 14, 1);
+        CHECK((table.placeholders == 0 && table.potential.threshold_known()));
     }
 }
 
@@ -209,6 +217,8 @@ TEST_CASE("Scatter counts as an error, though all digits are printed") {
 TEST_CASE("A table may be cut off to zero, or end in a wall") {
     const auto cut = [](double r) { return std::min(r * r - 40, 0.0); };
     CHECK(holds(lowest_dimer(even_table(cut, 0, 0.05, 200, 1).potential), -37, 1e-4));
+    const auto rounded = [&](double r) { return test::printed(cut(r), "%.*f", 4); };
+    CHECK(holds(lowest_dimer(even_table(rounded, 0, 0.05, 201, 1).potential), -37, 1e-4));
     const auto open = [](double r) { return r * r; };
     CHECK(holds(lowest_dimer(even_table(open, 0, 0.05, 200, 1).potential), 3, 1e-4));
 }

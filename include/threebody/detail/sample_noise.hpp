@@ -37,6 +37,7 @@ struct DigitPlaces {
 [[nodiscard]] inline std::vector<double> rounding_noise(std::span<const double> column) {
     constexpr std::size_t group = 8;      // all of them end in 0 once in 1e8 times
     constexpr std::size_t groups = 2000;  // a long table changes its format no more often
+    constexpr std::size_t least_values = 5;
     std::vector<std::size_t> changes;
     const std::size_t stride = 1 + column.size() / (group * groups);
     for (std::size_t i = 0; i < column.size(); i += stride) {
@@ -44,7 +45,8 @@ struct DigitPlaces {
             changes.push_back(i);
     }
     std::vector<double> noise(column.size());
-    for (std::size_t start = 0, row = 0; start + group <= changes.size(); start += group) {
+    for (std::size_t start = 0, row = 0;
+         start + least_values <= changes.size() && row < column.size(); start += group) {
         const std::size_t end = start + 2 * group > changes.size() ? changes.size() : start + group;
         int finest = std::numeric_limits<int>::max();
         int digits = 0;

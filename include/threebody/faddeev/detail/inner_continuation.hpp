@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include <boost/math/special_functions/sinhc.hpp>
+
 #include <threebody/faddeev/detail/table_rows.hpp>
 
 // The potential below the first row of a table.
@@ -26,11 +28,19 @@ public:
     /// The rows must pass `is_wall`.
     explicit ExponentialWall(const TableRows& rows) : radius_(rows.r[0]), value_(rows.v[0]) {
         const std::array<std::size_t, 4> at = descent(rows);
-        const auto chord = [&](std::size_t k) {
-            return (rows.v[at[k]] - rows.v[at[k + 1]]) / (rows.r[at[k + 1]] - rows.r[at[k]]);
+        const auto width = [&](std::size_t k) { return rows.r[at[k + 1]] - rows.r[at[k]]; };
+        // The slope in the middle of step k, if the wall has this rate.
+        const auto slope = [&](std::size_t k, double rate) {
+            return (rows.v[at[k]] - rows.v[at[k + 1]]) / width(k) /
+                   boost::math::sinhc_pi(rate * width(k) / 2);
         };
         const auto rate = [&](std::size_t k) {
-            return 2 * std::log(chord(k) / chord(k + 1)) / (rows.r[at[k + 2]] - rows.r[at[k]]);
+            constexpr int iterations = 4;  // each gains a digit or more
+            double value = 0;
+            for (int i = 0; i < iterations; ++i)
+                value =
+                    2 * std::log(slope(k, value) / slope(k + 1, value)) / (width(k) + width(k + 1));
+            return value;
         };
         step_ = rows.r[at[1]] - radius_;
         rate_ = rate(0);
@@ -91,7 +101,8 @@ public:
 
     StartSeries(const TableRows& rows, bool singular) : singular_(singular) {
         constexpr std::size_t most_terms = 9;
-        constexpr double caution = 2;  // the next terms may fall less than the last ones did
+        constexpr double slowest = 0.8;  // ratio of the geometric series that stands for the rest
+        constexpr double caution = 2;    // the next terms may fall less than the last ones did
         for (std::size_t i = 0; i < rows.size() && radii_.size() < most_terms; ++i) {
             if (i > 0 && rows.r[i] < radii_.back() + rows.r[0] / reach) continue;
             double difference = rows.v[i] * (singular ? rows.r[i] : 1);
@@ -99,6 +110,7 @@ public:
                 difference = (difference - differences_[k]) / (rows.r[i] - radii_[k]);
             radii_.push_back(rows.r[i]);
             differences_.push_back(difference);
+            noise_.push_back(rows.noise[i] * (singular ? rows.r[i] : 1));
         }
         std::vector<double> sizes;
         double product = 1;
@@ -110,19 +122,29 @@ public:
         std::size_t last = std::min<std::size_t>(2, sizes.size() - 1);
         for (std::size_t k = 3; k < sizes.size(); ++k) last = pair(k) < pair(last) ? k : last;
         differences_.resize(last + 1);
-        if (last + 1 == most_terms && pair(last) > 0)
-            next_share_ = std::min(1.0, caution * pair(last) / pair(last - 2));
+        if (last + 1 == most_terms && pair(last) > 0) {
+            const double ratio = std::min(slowest, pair(last) / pair(last - 2));
+            rest_share_ = caution * ratio / (1 - ratio);
+        }
+        for (std::size_t j = 0; j <= last; ++j) {
+            for (std::size_t k = 0; k <= last; ++k) noise_[j] /= j == k ? 1 : radii_[j] - radii_[k];
+        }
     }
 
+    /// r must lie below the rows.
     [[nodiscard]] Extrapolated operator()(double r) const {
         Extrapolated sum{0, 0};
         double product = singular_ ? 1 / r : 1;
         for (std::size_t k = 0; k < differences_.size(); ++k) {
             const double term = differences_[k] * product;
             sum.value += term;
-            if (k + 2 >= differences_.size()) sum.error += next_share_ * std::abs(term);
+            if (k + 2 >= differences_.size()) sum.error += rest_share_ * std::abs(term);
             product *= r - radii_[k];
         }
+        double variance = 0;
+        for (std::size_t j = 0; j < differences_.size(); ++j)
+            variance += std::pow(noise_[j] * product / (r - radii_[j]), 2);
+        sum.error += std::sqrt(variance);
         return sum;
     }
 
@@ -130,7 +152,8 @@ private:
     bool singular_;
     std::vector<double> radii_;
     std::vector<double> differences_;
-    double next_share_ = 1;  ///< the size of the terms left out, over that of the last two
+    std::vector<double> noise_;  ///< of each row, times its barycentric weight
+    double rest_share_ = 1;      ///< the size of the terms left out, over that of the last two
 };
 
 /// The series for V or for r V, whichever converges better.

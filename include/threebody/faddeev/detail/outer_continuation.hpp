@@ -97,7 +97,7 @@ public:
             if (r < rival.first_radius) continue;
             // Without a threshold, only the sum of constant and tail matters.
             const double shift = has_threshold_ ? 0 : rival.constant - best.constant;
-            if (has_threshold_ && rival.decay == Decay::power)
+            if (has_threshold_ && rival.decay == Decay::power && r > radius_)
                 rival.rate = std::max(rival.rate, slowest_rival(best));
             error = std::max(error, std::abs(rival.term(r) + shift - best.term(r)));
         }
@@ -116,11 +116,12 @@ private:
     [[nodiscard]] static bool may_end_at_zero(const TableRows& rows, std::size_t start,
                                               const TailFits& free) {
         constexpr double significance = 3;
+        constexpr double negligible = 1e-12;    // of the well: no level could show it
         constexpr double no_coincidence = 0.1;  // of the last value: only the form is to blame
         const double margin = TailFitter::noise_margin * rows.noise.back();
         const double last = rows.v.back();
         const bool approaches = last * (rows.v[start] - last) > 0;
-        return std::abs(last) <= margin ||
+        return std::abs(last) <= margin + negligible * std::abs(rows.v[start]) ||
                (approaches && std::abs(free.best.constant) <=
                                   margin + std::max(significance * free.constant_error(),
                                                     no_coincidence * std::abs(last)));

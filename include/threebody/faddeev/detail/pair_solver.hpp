@@ -115,7 +115,7 @@ struct PairSolution {
 
 [[nodiscard]] inline PairSolution refine_pair(const Survey& survey, const DimerOptions& options,
                                               std::optional<double> rim = {}) {
-    constexpr int most_meshes = 7;
+    constexpr int most_meshes = 9;  // enough to resolve the rounding of every row of a table
     constexpr std::size_t most_elements = 200'000;
     constexpr double first_length = 1e3;  // ranges
     constexpr double halo_length = 100;   // scattering lengths: the size of the shallowest level
