@@ -148,7 +148,9 @@ inline void add_scatter(std::span<const double> x, std::span<const double> y,
     for (std::size_t i = 0; i + roughness_order < x.size(); i += 1 + x.size() / probes, ++probed)
         smooth +=
             std::abs(roughness(x, y, i)) < too_smooth * noise[i + roughness_order / 2] ? 1 : 0;
-    if (5 * chosen > 4 * x.size() || 5 * smooth > probed) std::ranges::fill(noise, 0.0);
+    constexpr std::size_t few = 5;  // one row in so many is too often for chance
+    if (few * (x.size() - chosen) < x.size() || few * smooth >= probed)
+        std::ranges::fill(noise, 0.0);
     return noise;
 }
 

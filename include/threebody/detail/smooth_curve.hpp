@@ -34,6 +34,11 @@ public:
             if (!(best.last_terms <= negligible)) {
                 improve(best, y, i, negligible);
                 alternatives_.push_back({i, best.further, best.unresolved});
+            } else if (x_.size() < dense_samples) {
+                // The noise is only inferred, and must not cost a power law its exactness.
+                const Expansion local =
+                    NewtonSeries(x_, y, i, local_power(y, i), Side::both).truncated(negligible);
+                if (local.last_terms < best.last_terms / decisive_gain) best = local;
             }
             series_.push_back(best.series);
             if (cut_off && best.low == i)
@@ -90,9 +95,10 @@ private:
     static constexpr double noise_in_terms = 8;
     /// Those of a Yukawa core, a dispersion tail and a Lennard-Jones core.
     static constexpr std::array usual_powers{1.0, 6.0, 12.0};
-    /// Neighbours from one side serve only where they do this much better: next to a jump or a
-    /// kink.
-    static constexpr double one_sided_gain = 1000;
+    /// An expansion that does this much better has found a jump or a kink, or an exact form.
+    static constexpr double decisive_gain = 1000;
+    /// Among more samples than this, a polynomial is as good as any power, and much quicker.
+    static constexpr std::size_t dense_samples = 10'000;
 
     /// Replaces the plain expansion at sample i by the one that converges best.
     void improve(Expansion& best, std::span<const double> y, std::size_t i,
@@ -108,20 +114,22 @@ private:
             best = other;
             to_beat = shrink * other.last_terms;
         };
-        const std::size_t below = i - (i > 0 ? 1 : 0);
-        const std::size_t above = std::min(i + 1, x_.size() - 1);
         for (const double power : usual_powers) consider(power, Side::both);
-        consider(power_between(y, below, above), Side::both);
-        if (below == i || above == i) return;
-        to_beat /= one_sided_gain;
-        for (const double power : {0.0, power_between(y, below, i)}) consider(power, Side::below);
-        for (const double power : {0.0, power_between(y, i, above)}) consider(power, Side::above);
+        consider(local_power(y, i), Side::both);
+        if (i == 0 || i + 1 == x_.size()) return;
+        to_beat /= decisive_gain;
+        for (const double power : {0.0, power_between(y, i - 1, i)}) consider(power, Side::below);
+        for (const double power : {0.0, power_between(y, i, i + 1)}) consider(power, Side::above);
     }
 
     /// The power with which y falls from sample i to a later one; not finite if there is none.
     [[nodiscard]] double power_between(std::span<const double> y, std::size_t i,
                                        std::size_t j) const {
         return x_[i] > 0 ? std::log(y[i] / y[j]) / std::log(x_[j] / x_[i]) : NAN;
+    }
+
+    [[nodiscard]] double local_power(std::span<const double> y, std::size_t i) const {
+        return power_between(y, i - (i > 0 ? 1 : 0), std::min(i + 1, x_.size() - 1));
     }
 
     /// By how much the series at one sample misses another.

@@ -146,7 +146,7 @@ private:
 
     /// A ripple is cut off, and may be as large as it was, dying out like 1/r^6.
     [[nodiscard]] static TailFits ripple(const TableRows& rows) {
-        const TailFit none{Decay::power, rows.r.back(), 0, 0, 6, 0, rows.size() - 1, rows.r.back()};
+        const TailFit none{.decay = Decay::power, .radius = rows.r.back(), .rate = 6};
         TailFit rival = none;
         const auto [low, high] = std::ranges::minmax(last_quarter(rows).v);
         rival.amplitude = (high - low) / 2;

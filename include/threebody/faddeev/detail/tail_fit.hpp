@@ -10,6 +10,7 @@
 
 #include <boost/math/tools/minima.hpp>
 
+#include <threebody/detail/eigen.hpp>
 #include <threebody/faddeev/detail/table_rows.hpp>
 
 // Least-squares fits of a constant plus a decaying term to the last rows of a table.
@@ -28,110 +29,105 @@ struct TailForm {
 struct TailFit {
     Decay decay;
     double radius;  ///< of the last row
-    double constant;
-    double amplitude;   ///< the decaying term at that radius
-    double rate;        ///< and its slope -d ln V / d ln r there
-    double misfit;      ///< the root mean square of the residuals, in units of their noise
-    std::size_t first;  ///< the first row that it was fitted to
-    double first_radius;
+    double constant = 0;
+    double amplitude = 0;   ///< the decaying term at that radius
+    double rate = 1;        ///< and its slope -d ln V / d ln r there
+    double misfit = 0;      ///< the root mean square of the residuals, in units of their noise
+    std::size_t first = 0;  ///< the first row that it was fitted to
+    double first_radius = 0;
 
-    [[nodiscard]] double term(double r) const {
-        return amplitude *
-               std::exp(-rate * (decay == Decay::power ? std::log(r / radius) : r / radius - 1));
+    [[nodiscard]] double exponent(double r) const {
+        return decay == Decay::power ? std::log(radius / r) : 1 - r / radius;
     }
+
+    [[nodiscard]] double term(double r) const { return amplitude * std::exp(rate * exponent(r)); }
 };
 
-/// The fit to the rows from `first` on. A row counts as no better than `accuracy` times its
-/// distance from `base`, since no real tail has exactly this form.
-[[nodiscard]] inline TailFit fit_tail(const TableRows& rows, std::size_t first,
-                                      const TailForm& form, double accuracy, double base) {
-    constexpr std::size_t most_points = 48;  // more rows than that mostly repeat their rounding
-    constexpr double least_rate = 0.25;
-    constexpr double most_decay = 600;  // e-folds across the rows, short of overflow
-    struct Point {
-        double exponent;  // the decaying term is exp(rate * exponent) times its last value
-        double v;
-        double weight;
-    };
-
-    const std::size_t last = rows.size() - 1;
-    const std::size_t count = std::min(most_points, rows.size() - first);
-    const double radius = rows.r[last];
-    const double unit = std::abs(rows.v[first] - rows.v[last]) + rows.noise[first];
-    if (unit == 0)
-        return {form.decay, radius,       form.has_constant ? rows.v[last] : 0, 0, 1, 0,
-                first,      rows.r[first]};
-    std::vector<Point> points(count);
-    // Even in the last row, the form cannot do better than in the one before.
-    double least_distance = 0;
-    for (std::size_t k = 0; k < count; ++k) {
-        const std::size_t i = first + (last - first) * k / (count - 1);
-        const double distance = std::abs(rows.v[i] - base);
-        const double noise =
-            std::max({rows.noise[i], accuracy * (i == last ? least_distance : distance)}) / unit;
-        least_distance = distance;
-        points[k] = {
-            form.decay == Decay::power ? std::log(radius / rows.r[i]) : 1 - rows.r[i] / radius,
-            (rows.v[i] - (form.has_constant ? rows.v[last] : 0)) / unit,
-            1 / std::max(noise * noise, std::numeric_limits<double>::epsilon() * 1e-40)};
+/// Weighted least squares for one form on the rows from `first` on. It is linear but for the rate.
+class TailProblem {
+public:
+    /// A row counts as no better than `accuracy` times its distance from `base`, since no real tail
+    /// has exactly this form.
+    TailProblem(const TableRows& rows, std::size_t first, const TailForm& form, double accuracy,
+                double base)
+        : form_(form),
+          flat_{.decay = form.decay,
+                .radius = rows.r.back(),
+                .constant = form.has_constant ? rows.v.back() : 0,
+                .first = first,
+                .first_radius = rows.r[first]},
+          unit_(std::abs(rows.v[first] - rows.v.back()) + rows.noise[first]) {
+        constexpr Eigen::Index most_points = 48;  // more rows mostly repeat their rounding
+        constexpr double least_noise = 1e-28;     // in units: it keeps the weights finite
+        const std::size_t last = rows.size() - 1;
+        const Eigen::Index count =
+            std::min(most_points, static_cast<Eigen::Index>(rows.size() - first));
+        exponents_ = values_ = weights_ = Eigen::ArrayXd(count);
+        double distance = 0;
+        for (Eigen::Index k = 0; k < count; ++k) {
+            const std::size_t i = first + (last - first) * static_cast<std::size_t>(k) /
+                                              static_cast<std::size_t>(count - 1);
+            // In the last row, the form cannot do better than in the one before.
+            if (i < last) distance = std::abs(rows.v[i] - base);
+            exponents_[k] = flat_.exponent(rows.r[i]);
+            values_[k] = (rows.v[i] - flat_.constant) / unit_;
+            weights_[k] = std::pow(
+                std::max(std::max(rows.noise[i], accuracy * distance) / unit_, least_noise), -2);
+        }
     }
 
-    std::vector<double> shape(count);
-    const auto fit_at = [&](double rate) {
-        double weights = 0;
-        double mean_shape = 0;
-        double mean_v = 0;
-        for (std::size_t k = 0; k < count; ++k) {
-            shape[k] = std::exp(rate * (points[k].exponent - points[0].exponent));
-            weights += points[k].weight;
-            mean_shape += points[k].weight * shape[k];
-            mean_v += points[k].weight * points[k].v;
-        }
-        mean_shape = form.has_constant ? mean_shape / weights : 0;
-        mean_v = form.has_constant ? mean_v / weights : 0;
-        double squares = 0;
-        double products = 0;
-        for (std::size_t k = 0; k < count; ++k) {
-            squares += points[k].weight * std::pow(shape[k] - mean_shape, 2);
-            products += points[k].weight * (shape[k] - mean_shape) * (points[k].v - mean_v);
-        }
-        const double factor = products / squares;
-        double residuals = 0;
-        for (std::size_t k = 0; k < count; ++k) {
-            residuals += points[k].weight *
-                         std::pow(points[k].v - mean_v - factor * (shape[k] - mean_shape), 2);
-        }
-        return TailFit{form.decay,
-                       radius,
-                       form.has_constant ? rows.v[last] + unit * (mean_v - factor * mean_shape) : 0,
-                       unit * factor * shape.back(),
-                       rate,
-                       std::sqrt(residuals / static_cast<double>(count)),
-                       first,
-                       rows.r[first]};
-    };
-    if (form.rate) return fit_at(*form.rate);
-
-    // The misfit is flat at large rates, so a scan brackets its minimum for Brent's method.
-    const auto misfit = [&](double log_rate) {
-        return std::pow(fit_at(std::exp(log_rate)).misfit, 2);
-    };
-    constexpr double stride = 0.5;
-    const double lowest = std::log(least_rate);
-    const double highest = std::max(lowest, std::log(most_decay / points[0].exponent));
-    double best = lowest;
-    double least = HUGE_VAL;
-    for (int step = 0; lowest + step * stride < highest; ++step) {
-        const double value = misfit(lowest + step * stride);
-        if (value < least) best = lowest + step * stride;
-        least = std::min(least, value);
+    [[nodiscard]] TailFit solve() const {
+        if (unit_ == 0) return flat_;
+        return at_rate(form_.rate ? *form_.rate : best_rate());
     }
-    return fit_at(
-        std::exp(boost::math::tools::brent_find_minima(misfit, std::max(lowest, best - stride),
-                                                       std::min(highest, best + stride),
-                                                       std::numeric_limits<double>::digits)
-                     .first));
-}
+
+private:
+    [[nodiscard]] TailFit at_rate(double rate) const {
+        const auto mean = [&](const Eigen::ArrayXd& terms) {
+            return form_.has_constant ? (weights_ * terms).sum() / weights_.sum() : 0;
+        };
+        const Eigen::ArrayXd shape = (rate * (exponents_ - exponents_[0])).exp();
+        const Eigen::ArrayXd x = shape - mean(shape);
+        const Eigen::ArrayXd y = values_ - mean(values_);
+        const double factor = (weights_ * x * y).sum() / (weights_ * x * x).sum();
+        TailFit fit = flat_;
+        fit.constant += unit_ * (mean(values_) - factor * mean(shape));
+        fit.amplitude = unit_ * factor * shape[shape.size() - 1];
+        fit.rate = rate;
+        fit.misfit = std::sqrt((weights_ * (y - factor * x).square()).mean());
+        return fit;
+    }
+
+    /// The misfit is flat at large rates, so a scan brackets its minimum for Brent's method.
+    [[nodiscard]] double best_rate() const {
+        constexpr double least_rate = 0.25;  // a slower decay is a straight line to any table
+        constexpr double most_decay = 600;   // e-folds across the rows, short of overflow
+        constexpr double stride = 0.5;       // of the scan, in the logarithm of the rate
+        const auto squares = [&](double log_rate) {
+            return std::pow(at_rate(std::exp(log_rate)).misfit, 2);
+        };
+        const double lowest = std::log(least_rate);
+        const double highest = std::max(lowest, std::log(most_decay / exponents_[0]));
+        double best = lowest;
+        double least = HUGE_VAL;
+        for (int step = 0; lowest + step * stride < highest; ++step) {
+            const double value = squares(lowest + step * stride);
+            if (value < least) best = lowest + step * stride;
+            least = std::min(least, value);
+        }
+        const auto minimum = boost::math::tools::brent_find_minima(
+            squares, std::max(lowest, best - stride), std::min(highest, best + stride),
+            std::numeric_limits<double>::digits);
+        return std::exp(minimum.first);
+    }
+
+    TailForm form_;
+    TailFit flat_;  ///< the fit without a decaying term
+    double unit_;   ///< of the values
+    Eigen::ArrayXd exponents_;
+    Eigen::ArrayXd values_;
+    Eigen::ArrayXd weights_;
+};
 
 /// Fits that the rows allow: the best, and rivals whose differences from it estimate its error.
 struct TailFits {
@@ -177,12 +173,13 @@ public:
             const std::size_t inner =
                 std::min(row_beyond(best.constant, reach * size), best.first - 1);
             if (best.first > 0 && rows_.r[inner] > 0)
-                rivals.push_back(fit_tail(rows_, inner, form, rival_accuracy, best.constant));
+                rivals.push_back(
+                    TailProblem(rows_, inner, form, rival_accuracy, best.constant).solve());
         }
         // Further out, the noise grows.
         const std::size_t outer = row_beyond(rows_.v.back(), distance(best.first) / outer_span);
         if (outer > best.first && outer + least_points <= rows_.size() && !is_flat(outer))
-            rivals.push_back(fit_tail(rows_, outer, form, accuracy, rows_.v.back()));
+            rivals.push_back(TailProblem(rows_, outer, form, accuracy, rows_.v.back()).solve());
         return {best, rivals, best.misfit < acceptable};
     }
 
@@ -248,7 +245,7 @@ private:
     [[nodiscard]] TailFit longest(const TailForm& form) const {
         constexpr double growth = 1.6;  // of the rows' variation, from one try to the next
         const auto fit_from = [&](std::size_t first) {
-            return fit_tail(rows_, first, form, accuracy, rows_.v.back());
+            return TailProblem(rows_, first, form, accuracy, rows_.v.back()).solve();
         };
         // Rows that are flat to within their noise are explained by any form.
         const std::size_t flat = row_beyond(rows_.v.back(), noise_margin * rows_.noise.back());
