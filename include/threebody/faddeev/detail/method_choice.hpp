@@ -38,7 +38,7 @@ public:
         } else if (method == Method::faddeev || waves_) {
             by_faddeev();
         } else if (!is_compact()) {
-            if (!by_faddeev()) by_perimetric(Box::wide);
+            if (!by_faddeev() && !has_hard_core()) by_perimetric(Box::wide);
         } else if (planner_.first_waves() < stiff) {
             if (!by_perimetric(Box::compact) && !by_faddeev() && too_wide_)
                 by_perimetric(Box::wide);
@@ -50,6 +50,12 @@ public:
 
 private:
     using Box = PerimetricSolver::Box;
+
+    /// No smooth mesh can follow its edge.
+    [[nodiscard]] bool has_hard_core() const {
+        const Survey& pair = *system_->problem().pair;
+        return pair.has_core() && pair.narrowest() == 0;
+    }
 
     /// Whether a force binds so deeply that the lowest levels are no larger than its range, and a
     /// smooth mesh can follow both forces.

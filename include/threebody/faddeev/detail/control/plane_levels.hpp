@@ -77,14 +77,23 @@ public:
         return changes;
     }
 
-    /// Counts the levels again, unless they have hardly moved since the last count.
-    void check_count(double tolerance) {
+    /// Counts the levels again, unless they have hardly moved since the last count. It takes
+    /// `waves_for_all` to show that there are no more.
+    void check_count(double tolerance, Index waves_for_all) {
         constexpr double negligible = 3;  // tolerances
         if (slack_ > -negligible * tolerance) return;
         const std::vector<std::size_t> before = wanted_;
-        const LevelCount count = counter_->below_threshold(*plane_, states_.size() + 1);
         sort_out_spurious();
-        if (wanted_ != before || !agrees_with(count)) throw LevelsChanged(*plane_);
+        if (wanted_ != before) throw LevelsChanged(*plane_);
+        const auto check_on = [&](const Plane& near) {
+            if (!agrees_with(counter_->below_threshold(near, states_.size() + 1)))
+                throw LevelsChanged(near);
+        };
+        check_on(*plane_);
+        if (more_ || plane_->waves >= waves_for_all) return;
+        if (waves_for_all > max_waves)
+            throw Stalled("the highest levels may need more waves than the limit");
+        check_on({plane_->x, plane_->y, waves_for_all});
     }
 
     /// By energy.
@@ -171,7 +180,8 @@ private:
         double step = first_step * (counter_->equation().threshold() - top) /
                       static_cast<double>(states_.size());
         std::size_t levels = 0;
-        for (int attempt = 0; attempt < steps; ++attempt, step /= shrink) {
+        for (int attempt = 0; attempt < steps; ++attempt) {
+            if (attempt > 0) step /= shrink;
             levels = counter_->below(top + step, states_.size() + neighbours).levels;
             if (levels <= states_.size()) break;
         }

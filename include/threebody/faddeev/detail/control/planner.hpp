@@ -63,6 +63,12 @@ public:
         return 1 + static_cast<Index>(std::min(waves_per_stiffness * stiffness, most));
     }
 
+    /// A particle within the range of a small dimer feels it through waves up to about the ratio of
+    /// their sizes. With fewer, the highest levels may be missing.
+    [[nodiscard]] Index waves_for_tails() const {
+        return static_cast<Index>(std::sqrt(-dimer_) * pair_->range() / 2);
+    }
+
     /// A coarse plane on which to count the levels.
     [[nodiscard]] Plane first(Index most_waves) const {
         Edges x = pair_->mesh(Survey::Coordinate::pair, length_, first_ratio, pair_phase, dimer_);

@@ -82,7 +82,8 @@ public:
         const Equation equation(variant, plane(), fineness_);
         std::vector<State> states = levels_.states();
         std::vector<double> result;
-        for (double accuracy = coarsest;; accuracy /= tightening) {
+        for (int round = 0;; ++round) {
+            const double accuracy = coarsest / std::pow(tightening, round);
             states.resize(polish(equation, states, accuracy));
             result.clear();
             bool clear = true;
@@ -150,7 +151,10 @@ private:
         errors_.assign(levels_.states().size(), {});
     }
 
-    void check_count() { levels_.check_count(goal_.tolerance); }
+    void check_count() {
+        levels_.check_count(goal_.tolerance,
+                            waves_.value_or(counter_->planner().waves_for_tails()));
+    }
 
     /// Adds waves, and refines the mesh whenever it lags behind them. Returns whether the last
     /// ones were added on a mesh that meets the tolerance.

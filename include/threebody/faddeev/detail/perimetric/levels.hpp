@@ -19,26 +19,28 @@ namespace threebody::faddeev::detail {
 /// The lowest eigenpairs on one perimetric grid, and a few more that guard them.
 class MeshLevels {
 public:
-    /// What the iteration may leave of an energy: it must meet both.
+    /// What the iteration may leave of an energy and of a radius, as shares.
     struct Accuracy {
         double of_energy;
         double of_spacing;
+        double of_radius;  ///< for a halo, times its energy over its depth
     };
 
     /// Enough to tell where the levels lie.
-    static constexpr Accuracy rough{1e-3, 1e-3};
+    static constexpr Accuracy rough{1e-3, 1e-3, 1};
 
     /// Enough for energies with this tolerance.
     [[nodiscard]] static Accuracy for_energies(double tolerance) {
-        return {iteration_share * tolerance, iteration_share * rough.of_spacing};
+        return {iteration_share * tolerance, iteration_share * rough.of_spacing, 1};
     }
 
     /// Enough for radii too, which are linear in the error of a vector.
     [[nodiscard]] static Accuracy for_radii(double tolerance) {
-        constexpr double radius_error = 3;  // in tolerances
-        constexpr double rounding = 1e-18;
-        return {iteration_share * tolerance,
-                std::max(std::pow(radius_error * tolerance, 2), rounding)};
+        constexpr double tolerances = 3;
+        constexpr double rounding = 1e-9;
+        Accuracy accuracy = for_energies(tolerance);
+        accuracy.of_radius = std::max(tolerances * tolerance, rounding);
+        return accuracy;
     }
 
     /// Of a grid that has room for so many levels and their guards.
@@ -90,8 +92,9 @@ public:
                 top = energy;
                 spacing = precondition.spacing(state, energy);
             }
-            const double own =
-                std::min(accuracy.of_energy * std::abs(top), accuracy.of_spacing * spacing);
+            const double radius = accuracy.of_radius * std::fmax(1, top / (top - threshold_));
+            const double own = std::min(accuracy.of_energy * std::abs(top),
+                                        std::min(accuracy.of_spacing, radius * radius) * spacing);
             if (i < wanted_) return own;
             return std::min(std::max(own, from_levels * std::min(energy - top, spacing)),
                             from_threshold * std::max(std::abs(threshold_ - energy),
