@@ -34,6 +34,8 @@ public:
             if (!(best.last_terms <= negligible)) {
                 improve(best, y, i, negligible);
                 alternatives_.push_back({i, best.further, best.unresolved});
+                is_settled_ &=
+                    x_.size() >= dense_samples && best.last_terms <= outlier * negligible;
             } else if (x_.size() < dense_samples) {
                 // The noise is only inferred, and must not cost a power law its exactness.
                 const Expansion local =
@@ -63,7 +65,7 @@ public:
     }
 
     /// Whether the samples are so dense that both versions agree to within their noise.
-    [[nodiscard]] bool is_settled() const { return alternatives_.empty(); }
+    [[nodiscard]] bool is_settled() const { return is_settled_; }
 
     /// If piece i has a jump or a kink, by how much the two sides miss each other; otherwise 0.
     [[nodiscard]] double jump(std::size_t i) const {
@@ -99,6 +101,8 @@ private:
     static constexpr double decisive_gain = 1000;
     /// Among more samples than this, a polynomial is as good as any power, and much quicker.
     static constexpr std::size_t dense_samples = 10'000;
+    /// Among so many, a few series miss their noise by this factor, to no effect on any integral.
+    static constexpr double outlier = 30;
 
     /// Replaces the plain expansion at sample i by the one that converges best.
     void improve(Expansion& best, std::span<const double> y, std::size_t i,
@@ -208,6 +212,7 @@ private:
     std::vector<LocalSeries> series_;
     std::vector<Alternative> alternatives_;  ///< only for samples that leave room for them
     std::vector<Break> breaks_;
+    bool is_settled_ = true;
 };
 
 }  // namespace threebody::detail
