@@ -78,8 +78,13 @@ struct TrimerCommand {
         chosen.method = trimer_methods.at(method);
         if (force_width)
             chosen.three_body = faddeev::gaussian_force(target ? 1 : force_strength, *force_width);
-        if (target) return support::solve_tuned(potential, chosen, *target, target_level, progress);
-        return {force_strength, support::solve_trimers(potential, chosen, progress)};
+        try {
+            if (target)
+                return support::solve_tuned(potential, chosen, *target, target_level, progress);
+            return {force_strength, support::solve_trimers(potential, chosen, progress)};
+        } catch (const faddeev::UnknownThreshold& fault) {
+            source.refuse(fault);
+        }
     }
 
     [[nodiscard]] support::Plot plot(const faddeev::Trimers& found) const {
@@ -106,8 +111,7 @@ struct TrimerCommand {
 
     [[nodiscard]] Report run(const Common& common) const {
         protect_input(source.file, {out, wavefunction, common.plot});
-        const faddeev::PairPotential potential = source.smooth();
-        const auto [strength, found] = solve(potential);
+        const auto [strength, found] = solve(source.smooth());
         Report report{source.json(),
                       {{"dimer", found.dimer ? level_json(*found.dimer) : nlohmann::json()},
                        {"trimers", nlohmann::json::array()},

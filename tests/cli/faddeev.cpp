@@ -41,6 +41,26 @@ TEST_CASE("trimer takes a model, or a table with its units") {
     CHECK(test::contains(work.run({"trimer", "-"}, foreign_volkov()).error, "--hbar2-over-m"));
 }
 
+TEST_CASE("trimer names its method, takes either, and writes waves of norm 1") {
+    const test::Workspace work;
+    test::Words words{"trimer", "--model",     "unitary", "--scale",        "50",   "--states",
+                      "4",      "--tolerance", "1e-4",    "--wavefunction", "w.csv"};
+    for (const std::string method : {"perimetric", "faddeev"}) {
+        if (method == "faddeev") words.insert(words.end(), {"--method", method});
+        const auto found = work.json(words);
+        CHECK(found["method"] == method);
+        CHECK(test::error(found["trimers"][3]["energy"].get<double>(), -221.6379256) < 1e-4);
+        const auto file = threebody::io::Table::read(work / "w.csv");
+        const auto columns = file.numbers({file.column("psi3"), file.column("weight")});
+        double norm = 0;
+        for (std::size_t i = 0; i < columns[0].size(); ++i)
+            norm += columns[1][i] * columns[0][i] * columns[0][i];
+        CHECK(std::abs(norm - 1) < 1e-3);
+    }
+    CHECK(work.run({"trimer", "--model", "volkov", "--method", "perimetric", "--l-max", "0"})
+              .status == 2);
+}
+
 TEST_CASE("trimer says when there are more levels, or none") {
     const test::Workspace work;
     CHECK(test::contains(

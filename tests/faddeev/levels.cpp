@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <threebody/faddeev/models.hpp>
+#include <threebody/faddeev/three_body_force.hpp>
 #include <threebody/faddeev/trimers_on_grid.hpp>
 #include <threebody/faddeev/wave_table.hpp>
 
@@ -113,6 +114,15 @@ TEST_CASE("The rare gases have their levels", "[slow]") {
                    {-50.084149, -34.202109, -32.56225}, 1e-5);
 }
 
+TEST_CASE("A stiff trimer has its levels up to the threshold, and no more", "[slow]") {
+    // The Faddeev kernel counts too many here. The box grows until a particle moves freely in it.
+    const Trimers neon =
+        trimers(morse_well(29.36, 2.088, 3.091, 1.68641), {.tolerance = 1e-4, .states = 20});
+    REQUIRE((neon.converged() && neon.levels.size() == 9 && !neon.more_levels));
+    CHECK(std::abs(neon.levels[2].energy + 32.56225) < neon.levels[2].error);
+    CHECK(neon.levels[8].energy < neon.dimer->energy);
+}
+
 TEST_CASE("The perimetric wave function of an oscillator is its Gaussian") {
     const Trimers found = trimers(hooke, {.states = 1});
     REQUIRE(found.method() == Method::perimetric);
@@ -139,6 +149,46 @@ TEST_CASE("The two methods agree", "[slow]") {
     check_methods_agree(model("volkov").potential(), {.tolerance = 1e-4});
     check_methods_agree(model("volkov").potential(),
                         {.tolerance = 1e-5, .three_body = gaussian_force(-60, 6)});
+}
+
+TEST_CASE("Both methods feel the long tail around a small dimer", "[slow]") {
+    // The dimer is a hundredth of the range, and the seventh level is thirty times its size.
+    const PairPotential yukawa{[](double r) { return -33.7162 * std::exp(-r) / r; }};
+    const Trimers all = trimers(yukawa, {.states = 10});
+    REQUIRE((all.converged() && all.levels.size() == 7 && !all.more_levels));
+    const Trimers waves =
+        trimers(yukawa, {.tolerance = 2e-4, .states = 6, .method = Method::faddeev});
+    REQUIRE((waves.converged() && waves.levels.size() == 6 && waves.more_levels));
+    CHECK(std::abs(waves.levels[5].energy - all.levels[5].energy) < waves.levels[5].error);
+}
+
+TEST_CASE("The error of a trimer covers its table", "[slow]") {
+    const auto table = [](double step, double last, double unit, double zero) {
+        std::vector<double> radii;
+        std::vector<double> values;
+        for (int i = 0; 2.5 + i * step <= last; ++i) {
+            radii.push_back(2.5 + i * step);
+            values.push_back(std::round((argon.v(radii.back()) + zero) / unit) * unit);
+        }
+        return tabulated(radii, values, argon.hbar2_over_m);
+    };
+    const auto check_covers = [](const PairPotential& potential, double zero) {
+        const Trimers found = trimers(potential);
+        REQUIRE((found.converged() && found.levels.size() == 3));
+        for (std::size_t i = 0; const Level& level : found.levels) {
+            CHECK(std::abs(level.energy - 3 * zero - argon_levels[i++]) < 3 * level.error);
+            CHECK((level.table_error > level.error / 2 && level.error < 1));
+        }
+    };
+    check_covers(table(0.02, 14, 0.1, 0),
+                 0);  // its rounding must not stop the mesh from converging
+    check_covers(table(0.4, 14, 1e-6, 0), 0);
+    const PairPotential well_only = table(0.1, 5, 0.01, 99);
+    REQUIRE(!well_only.threshold_known());
+    check_covers(well_only, 99);
+    const TunedForce tuned = tune_three_body(
+        well_only, {.tolerance = 1e-4, .states = 1, .three_body = gaussian_force(1, 5)}, 50);
+    CHECK((tuned.trimers.converged() && std::abs(tuned.trimers.levels.at(0).energy - 50) < 0.1));
 }
 
 TEST_CASE("The jump of a deep square well does not stop the waves from converging", "[slow]") {

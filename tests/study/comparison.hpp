@@ -110,7 +110,7 @@ private:
                                      level.rms_radius / given.length_unit});
         result.more_levels = found.more_levels;
         result.failure = found.failure;
-        result.method = found.method;
+        result.method = found.method();
     } catch (const std::exception& thrown) {
         result.failure = thrown.what();
     }

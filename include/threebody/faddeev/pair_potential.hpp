@@ -13,7 +13,7 @@ struct PairPotential {
     std::function<double(double)> v;
     double hbar2_over_m = 1;  ///< of one particle: a pair has the kinetic energy -hbar2_over_m u''
     /// Ascending radii at which the pieces of V meet, if it has pieces. They only save time, unless
-    /// V has features narrower than a twentieth of their radius.
+    /// V has features narrower than 1/500 of their radius.
     std::vector<double> knots{};
     /// A few other potentials that the source of `v`, such as a table, allows as well. Their shifts
     /// of a level give its `table_error`.

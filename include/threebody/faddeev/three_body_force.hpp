@@ -5,25 +5,18 @@
 #include <cstddef>
 #include <limits>
 #include <numeric>
+#include <string>
 
 #include <threebody/faddeev/trimer.hpp>
 
 namespace threebody::faddeev {
 
-/// Finds the factor on `options.three_body` that puts a level, counted from 0, at this energy, to
-/// within the tolerance. The given force must be nowhere negative.
-[[nodiscard]] inline TunedForce tune_three_body(const PairPotential& potential,
-                                                const TrimerOptions& options, double energy,
-                                                std::size_t level = 0,
-                                                const Progress& progress = {}) {
-    using detail::require;
-    require(options.three_body && level < options.states,
-            "tune_three_body: it needs a force, and a level among the states");
-    const Dimers pair = dimers(potential, {.levels = 1});
-    const double threshold = pair.levels.empty() ? 0 : pair.levels.front().energy;
-    require(energy < threshold && std::isfinite(energy),
-            "tune_three_body: the energy must lie below the threshold, ", threshold);
+namespace detail {
 
+/// For a potential that goes to 0 and is exact, with its lowest dimer, or 0, as `threshold`.
+[[nodiscard]] inline TunedForce tune(const PairPotential& potential, const TrimerOptions& options,
+                                     double threshold, double energy, std::size_t level,
+                                     const Progress& progress) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     double low = -infinity;
     double high = infinity;
@@ -33,9 +26,7 @@ namespace threebody::faddeev {
     trial.tolerance = std::max(options.tolerance, 1e-3);
     trial.three_body = [&](double radius) { return result.strength * options.three_body(radius); };
     for (int step = 0; step < 60; ++step) {
-        result.trimers = trimers(potential, trial, [&](double share) {
-            if (progress) progress(1 - std::pow(0.8, step + share));
-        });
+        result.trimers = trimers(potential, trial, progress);
         const Trimers& found = result.trimers;
         if (!found.converged()) return result;
         const bool bound = level < found.levels.size();
@@ -70,6 +61,35 @@ namespace threebody::faddeev {
         }
     }
     result.trimers.failure = "no strength of the three-body force gives this energy";
+    return result;
+}
+
+}  // namespace detail
+
+/// Finds the factor on `options.three_body` that puts a level, counted from 0, at this energy, to
+/// within the tolerance. The given force must be nowhere negative.
+[[nodiscard]] inline TunedForce tune_three_body(const PairPotential& potential,
+                                                const TrimerOptions& options, double energy,
+                                                std::size_t level = 0,
+                                                const Progress& progress = {}) {
+    using detail::require;
+    require(options.three_body && level < options.states,
+            "tune_three_body: it needs a force, and a level among the states");
+    const PairPotential bare{potential.v, potential.hbar2_over_m, potential.knots};
+    const Dimers pair = dimers(bare, {.levels = 1});
+    const double threshold = pair.levels.empty() ? 0 : pair.levels.front().energy;
+    const double offset = 3 * potential.offset;
+    require(energy < threshold + offset && std::isfinite(energy),
+            "tune_three_body: the energy must lie below the threshold, ", threshold + offset);
+    TunedForce result = detail::tune(bare, options, threshold, energy - offset, level, progress);
+    if (potential.variants.empty() && offset == 0 && potential.threshold_known()) return result;
+
+    // Only the last solve needs a table's zero and errors.
+    TrimerOptions tuned = options;
+    tuned.three_body = [&](double radius) { return result.strength * options.three_body(radius); };
+    const std::string failure = result.trimers.failure;
+    result.trimers = trimers(potential, tuned, progress);
+    if (!failure.empty()) result.trimers.failure = failure;
     return result;
 }
 

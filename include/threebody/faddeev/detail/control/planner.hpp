@@ -99,9 +99,10 @@ public:
         constexpr double ratio = 4;
         constexpr double straight_ratio = 8;
         const double y = std::min(view_, limit_);
-        const double x = dimer_ < 0 && !long_range_
-                             ? std::min(y, extent(dimer_) + dimer_decay / std::sqrt(-dimer_))
-                             : y;
+        const double x =
+            dimer_ < 0 && !long_range_
+                ? std::min(y, std::max(range_, extent(dimer_) + dimer_decay / std::sqrt(-dimer_)))
+                : y;
         const auto continued = [](const Axis& axis, double length, double growth) {
             return Axis(resized(axis.edges(), std::max(length, axis.length()), growth));
         };
@@ -117,17 +118,23 @@ public:
         return true;
     }
 
-    /// The plane, cut or continued to where a level at this energy has fallen by exp(-decay).
+    /// The plane, cut or continued to where it moves a level at this energy by much less than the
+    /// tolerance.
     [[nodiscard]] Plane for_level(const Plane& plane, double energy, double threshold,
-                                  double decay) const {
+                                  double tolerance) const {
         constexpr double ratio = 3;
+        constexpr double spare_decay = 7;
+        constexpr double tail_share = 0.01;  // of the tolerance
+        const double decay = spare_decay - std::log(tolerance) / 2;
         const double across = std::sqrt(-energy);
         const double along = std::sqrt(threshold - energy);
-        // A spectator at y sees the other components at x = 0.87 y, so both decays guard the end of
-        // x.
-        const double x = extent(energy) + 2 * decay / (across + along);
+        // A spectator at y sees the other components at x = 0.87 y. So both decays guard the end of
+        // x, and it must also reach as far as the spectator feels the tail of U.
         const double y = extent(energy - threshold) + decay / along;
-        return {Axis(resized(plane.x.edges(), long_range_ ? std::max(x, y) : x, ratio)),
+        const double tail =
+            long_range_ ? y : std::min(y, pair_->reach(-tail_share * tolerance * energy, 0));
+        const double x = std::max(extent(energy) + 2 * decay / (across + along), tail);
+        return {Axis(resized(plane.x.edges(), x, ratio)),
                 Axis(resized(plane.y.edges(), std::max(x, y), ratio)), plane.waves};
     }
 

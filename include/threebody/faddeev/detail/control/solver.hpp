@@ -233,12 +233,9 @@ private:
     /// Solves on this plane, with its box fitted to the levels. Returns the change of each energy.
     std::vector<double> move_to(const Plane& next, bool sets_pace) {
         constexpr int max_planes = 100;
-        // The box ends where the density is this far below the tolerance, in powers of e^2.
-        constexpr double spare_decay = 7;
         if (++planes_ > max_planes) throw Stalled("the grid has reached its limit");
-        const Plane boxed =
-            counter_->planner().for_level(next, levels_.states().back().energy, levels_.threshold(),
-                                          spare_decay - std::log(goal_.tolerance) / 2);
+        const Plane boxed = counter_->planner().for_level(next, levels_.states().back().energy,
+                                                          levels_.threshold(), goal_.tolerance);
         const std::vector<double> changes =
             levels_.move_to(Equation(*problem_, checked(boxed), fineness_),
                             std::max(iteration_share * goal_.tolerance, leading_iteration * pace_));
