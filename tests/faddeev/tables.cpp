@@ -236,3 +236,19 @@ TEST_CASE("A table that settles no level is refused") {
     CHECK_REFUSES("smaller r", test::sampled(gaussians, 0.6, 12, 300, false));
     CHECK_REFUSES("8 rows", test::sampled(gaussians, 0, 12, 7, false));
 }
+
+TEST_CASE("Rows that arithmetic has left inexact read like the printed ones") {
+    const auto dimer = [](bool printed) {
+        std::vector<double> radii;
+        std::vector<double> values;
+        for (int i = 0; i < 29; ++i) {
+            const double r = radii.emplace_back(printed ? (25 + 4 * i) / 10.0 : 2.5 + i * 0.4);
+            const double units =
+                std::round(99e6 * (std::pow(std::expm1(1.717 * (3.757 - r)), 2) - 1));
+            values.push_back(printed ? units / 1e6 : units * 1e-6);
+        }
+        return dimers(tabulated(radii, values, 0.843678), {.levels = 1}).levels.at(0);
+    };
+    CHECK(test::error(dimer(false).energy, dimer(true).energy) < 1e-9);
+    CHECK(test::error(dimer(false).table_error, dimer(true).table_error) < 1e-3);
+}

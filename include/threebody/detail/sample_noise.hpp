@@ -19,16 +19,25 @@ struct DigitPlaces {
     int last;
 };
 
+/// Arithmetic leaves 2.5 + 7 * 0.4 as 5.300000000000001, which counts as 5.3.
 [[nodiscard]] inline DigitPlaces digit_places(double value) {
+    constexpr int sound_decimals = 12;  // a long sum of steps spoils those after them
+    constexpr int least_zeros = 3;      // fewer at the end may be chance
     std::array<char, 32> text{};
     const char* begin = text.data();
     const char* end = std::to_chars(text.data(), text.data() + text.size(), std::abs(value),
-                                    std::chars_format::scientific)
+                                    std::chars_format::scientific, sound_decimals)
                           .ptr;
     const char* mark = std::find(begin, end, 'e');
     int first = 0;
     std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, first);
-    return {first, first - std::max(0, static_cast<int>(mark - begin) - 2)};
+    int zeros = 0;
+    while (mark[-1 - zeros] == '0') ++zeros;
+    if (zeros >= least_zeros) return {first, first - sound_decimals + zeros};
+    end = std::to_chars(text.data(), text.data() + text.size(), std::abs(value),
+                        std::chars_format::scientific)
+              .ptr;
+    return {first, first - (static_cast<int>(std::find(begin, end, 'e') - begin) - 2)};
 }
 
 /// The standard deviation of each number's rounding. A number hides its trailing zeros, so groups
