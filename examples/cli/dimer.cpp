@@ -57,7 +57,7 @@ struct DimerCommand {
                                             pair.levels.empty() ? top : pair.levels.front().energy);
         std::string script =
             source.labels("r", "V and its levels") +
-            fmt::format("set key bottom right\nset xzeroaxis\nset xrange [0:{:e}]\n", end);
+            fmt::format("set key below\nset xzeroaxis\nset xrange [0:{:e}]\n", end);
         if (depth > 0)
             script += fmt::format("set yrange [{:e}:{:e}]\n", top - 1.1 * depth, top + 0.6 * depth);
         script += "plot potential using 'r':'v' with lines title 'potential'";
@@ -97,7 +97,7 @@ struct DimerCommand {
         plot.width = 1500;
         plot.script = "set multiplot layout 1,2\n" + plot.script +
                       fmt::format(
-                          "set title 'wave functions'\nset ylabel 'u(r)'\nset key top right\n"
+                          "set title 'wave functions'\nset ylabel 'u(r)'\nset key below\n"
                           "set autoscale y\nset xrange [{:e}:{:e}]\n{}"
                           "plot for [n=0:{}] waves using 1:(column(n + 2)) with lines title "
                           "'level '.n\nunset multiplot\n",

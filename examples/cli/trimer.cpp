@@ -94,18 +94,25 @@ struct TrimerCommand {
             plot.script += "plot [0:1][0:1] 0 title 'no bound level'\n";
             return plot;
         }
-        plot.script +=
-            fmt::format("set logscale x\nset xrange [{:e}:{:e}]\nset yrange [0:]\nplot ",
-                        found.levels.front().rms_radius / 4, found.levels.back().rms_radius * 12);
+        plot.script += "set yrange [0:]\nplot ";
+        constexpr double visible = 1e-3;
+        double least = HUGE_VAL;
+        double most = 0;
         for (std::size_t i = 0; i < found.waves.size(); ++i) {
             const auto [radii, density] = found.waves[i].radial_density();
+            for (std::size_t k = 0; k < radii.size(); ++k) {
+                if (radii[k] * density[k] < visible) continue;
+                least = std::min(least, radii[k]);
+                most = std::max(most, radii[k]);
+            }
             plot.data.push_back(
                 {fmt::format("level{}", i), {{"radius", radii}, {"density", density}}});
             plot.script += fmt::format(
                 "level{} using 1:($1*$2) with lines smooth mcsplines title 'E = {:.6g}', ", i,
                 found.levels[i].energy);
         }
-        plot.script.insert(0, "set samples 1000\n");
+        plot.script.insert(0, fmt::format("set samples 1000\nset xrange [{:e}:{:e}]\n{}", least,
+                                          most, most > 30 * least ? "set logscale x\n" : ""));
         return plot;
     }
 

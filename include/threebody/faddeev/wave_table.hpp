@@ -168,6 +168,9 @@ struct Extent {
     using namespace detail;
     constexpr double accuracy = 1e-3;
     constexpr double hopeless = 0.03;  // for a product grid, once the other rule is accurate
+    // With this step in the logarithm, the trapezoidal rule in r and rho is good to a percent.
+    constexpr double trapezoid_step = 0.15;
+    constexpr std::size_t enough_steps = 108;
     constexpr double shortest = 0.05;  // of the least hyperradius, unless that is itself small
     if (waves.empty()) return {};
     const auto [low, high] = hyperradial_extent(waves);
@@ -181,7 +184,8 @@ struct Extent {
     for (const std::size_t steps : {48U, 72U, 108U, 162U}) {
         WaveTable product = product_table(waves, pair, spectator, steps, angles, progress);
         const double error = product.norm_error();
-        if (error < accuracy) return product;
+        const bool dense = std::max(pair.step(steps), spectator.step(steps)) < trapezoid_step;
+        if (error < accuracy && (dense || steps >= enough_steps)) return product;
         pair = occupied(product, product.r, pair, steps);
         spectator = occupied(product, product.rho, spectator, steps);
         best = from_closest_pair(std::move(product));

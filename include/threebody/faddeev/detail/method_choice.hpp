@@ -30,20 +30,14 @@ public:
                    options.states) {}
 
     [[nodiscard]] Trimers solve(Method method) && {
-        // The waves of the first plane from which the Faddeev solver is slow, and hopeless.
-        constexpr Index stiff = 8;
-        constexpr Index rigid = 16;
         if (method == Method::perimetric) {
             by_perimetric(Box::wide);
         } else if (method == Method::faddeev || waves_) {
             by_faddeev();
-        } else if (!is_compact()) {
-            if (!by_faddeev() && !has_hard_core()) by_perimetric(Box::wide);
-        } else if (planner_.first_waves() < stiff) {
-            if (!by_perimetric(Box::compact) && !by_faddeev() && too_wide_)
-                by_perimetric(Box::wide);
-        } else if (!by_perimetric(Box::wide) && planner_.first_waves() < rigid) {
-            by_faddeev();
+        } else if (is_compact()) {
+            perimetric_first();
+        } else {
+            faddeev_first();
         }
         return *std::move(best_);
     }
@@ -70,6 +64,19 @@ private:
             return false;
         return -dimer_ * pair.range() * pair.range() > compact_dimer ||
                (force && -force->bottom().u * force->range() * force->range() > deep_force);
+    }
+
+    void faddeev_first() {
+        if (!by_faddeev() && !has_hard_core()) by_perimetric(Box::wide);
+    }
+
+    void perimetric_first() {
+        // The waves of the first plane from which the Faddeev solver is slow, and hopeless.
+        constexpr Index stiff = 8;
+        constexpr Index rigid = 16;
+        const Index waves = planner_.first_waves();
+        if (by_perimetric(waves < stiff ? Box::compact : Box::wide) || waves >= rigid) return;
+        if (!by_faddeev() && waves < stiff && too_wide_) by_perimetric(Box::wide);
     }
 
     bool by_faddeev() {
