@@ -222,13 +222,7 @@ TEST_CASE("A narrow three-body force shapes the mesh", "[slow]") {
 TEST_CASE("A very wide three-body force shapes the mesh", "[slow]") {
     // Without a pair force, the levels are those of R alone, with K = 0, 0 and then 4.
     const auto force = gaussian_force(-1e-3, 400);
-    std::vector<double> energies;
-    for (const double barrier : {3.75, 35.75}) {
-        for (const Level& level :
-             dimers({[&](double r) { return force(r) + barrier / (2 * r * r); }, 0.5}).levels)
-            energies.push_back(level.energy);
-    }
-    std::ranges::sort(energies);
+    std::vector<double> energies = test::hypercentral_levels(force);
     energies.resize(3);
     check_energies(
         trimers({[](double r) { return -1e-9 * std::exp(-r * r); }}, {.three_body = force}),

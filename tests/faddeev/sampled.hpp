@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <vector>
 
+#include <threebody/faddeev/dimer.hpp>
 #include <threebody/faddeev/tabulated.hpp>
 
 namespace test {
@@ -24,6 +27,19 @@ inline threebody::faddeev::PairPotential sampled(const threebody::faddeev::PairP
         values.push_back(potential.v(radii.back()));
     }
     return threebody::faddeev::tabulated(radii, values, potential.hbar2_over_m);
+}
+
+/// The levels of a three-body force alone with the grand angular momenta K = 0 and 4, the lowest
+/// that symmetric states have.
+inline std::vector<double> hypercentral_levels(const std::function<double(double)>& force) {
+    std::vector<double> energies;
+    for (const double barrier : {3.75, 35.75}) {
+        const auto radial = [&](double r) { return force(r) + barrier / (2 * r * r); };
+        for (const auto& level : threebody::faddeev::dimers({radial, 0.5}).levels)
+            energies.push_back(level.energy);
+    }
+    std::ranges::sort(energies);
+    return energies;
 }
 
 }  // namespace test

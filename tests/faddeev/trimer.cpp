@@ -131,14 +131,8 @@ TEST_CASE("A deep well has the levels and the wave function of an oscillator", "
 TEST_CASE(
     "A hypercentral force alone has the levels of its radial equation, without the spurious ones") {
     const auto force = gaussian_force(-6, 5);
-    // Symmetric states have the grand angular momenta 0, 4, 6, ... The solver also meets K = 2.
-    std::vector<double> energies;
-    for (const double barrier : {3.75, 35.75}) {
-        for (const Level& level :
-             dimers({[&](double r) { return force(r) + barrier / (2 * r * r); }, 0.5}).levels)
-            energies.push_back(level.energy);
-    }
-    std::ranges::sort(energies);
+    // The solver also meets K = 2.
+    const std::vector<double> energies = test::hypercentral_levels(force);
     check_levels(trimers({[](double r) { return -1e-12 * std::exp(-r * r); }},
                          {.l_max = 0, .three_body = force}),
                  1e-6,

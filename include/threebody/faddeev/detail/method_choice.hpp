@@ -126,7 +126,7 @@ private:
         result.more_levels = solver.more_levels();
         result.grid = rescaled(solver.grid(), system_->length());
         const double unit = system_->energy();
-        const auto waves = solver.waves();
+        const auto waves = levels.empty() ? decltype(solver.waves()){} : solver.waves();
         for (std::size_t i = 0; i < levels.size(); ++i) {
             std::vector<double> own(shifts.size());
             std::ranges::transform(shifts, own.begin(),

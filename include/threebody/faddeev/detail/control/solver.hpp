@@ -58,6 +58,7 @@ public:
     /// The best that were reached.
     [[nodiscard]] std::vector<Estimate> levels() const {
         std::vector<Estimate> result;
+        if (errors_.empty()) return result;  // it stalled while locating them
         for (const std::size_t i : levels_.wanted())
             result.push_back(
                 {levels_.states()[i].energy + (waves_ ? 0 : errors_[i].waves.rest()), error(i)});
@@ -147,6 +148,7 @@ private:
     }
 
     void locate(const Plane& near) {
+        errors_.clear();
         levels_.locate(near, most_waves());
         errors_.assign(levels_.states().size(), {});
     }

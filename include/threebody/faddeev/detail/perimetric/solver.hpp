@@ -66,7 +66,7 @@ public:
     }
 
     [[nodiscard]] std::vector<std::shared_ptr<const Wave>> waves() const {
-        return estimated() > 0 ? levels_->waves() : std::vector<std::shared_ptr<const Wave>>();
+        return levels_->waves();
     }
 
     [[nodiscard]] bool more_levels() const { return more_; }
@@ -94,9 +94,7 @@ private:
     enum class Verdict : unsigned char { bound, unbound, needs_points, needs_room };
 
     [[nodiscard]] Index wanted() const { return levels_->wanted(); }
-    [[nodiscard]] Index estimated() const {
-        return errors_.size() > 0 && errors_.size() > wanted() ? wanted() : 0;
-    }
+    [[nodiscard]] Index estimated() const { return errors_.size() > 0 ? wanted() : 0; }
     [[nodiscard]] double depth(Index level) const {
         return threshold_ - levels_->energies()[level];
     }
