@@ -149,7 +149,8 @@ TEST_CASE("TUDa learns the limits of tables that it has not seen") {
 TEST_CASE("the recommender is calibrated, blind to a shift, and under the variational bound") {
     Recommender recommender =
         train_recommender(stretched(200, Random(1)), {.networks = 3, .draws = 150'000});
-    recommender.calibrate(stretched(100, Random(2)));
+    // So many that the scatter of the calibration is small beside that of the 200 tables below.
+    recommender.calibrate(stretched(2000, Random(2)));
     int covered = 0;
     double left = 0;
     for (const auto& [table, limit] : stretched(200, Random(3))) {
