@@ -191,6 +191,13 @@ TEST_CASE("The error of a trimer covers its table", "[slow]") {
     CHECK((tuned.trimers.converged() && std::abs(tuned.trimers.levels.at(0).energy - 50) < 0.1));
 }
 
+TEST_CASE("A halo that the first box only just binds gets a wider one", "[slow]") {
+    // Both methods give these energies at a tolerance of 1e-6.
+    check_energies(trimers(morse_well(8.05744, 4.15332, 1, 1),
+                           {.tolerance = 1e-4, .method = Method::perimetric}),
+                   {-2.3691521, -0.5813138}, 1e-6, 1e-4);
+}
+
 TEST_CASE("The jump of a deep square well does not stop the waves from converging", "[slow]") {
     const PairPotential well{[](double r) { return r < 1 ? -40.0 : 0; }};
     const Trimers mesh = trimers(well, {.tolerance = 1e-3, .method = Method::perimetric});

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/perimetric/hamiltonian.hpp>
 #include <threebody/faddeev/wavefunction.hpp>
 

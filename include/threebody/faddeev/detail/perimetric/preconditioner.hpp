@@ -8,6 +8,7 @@
 
 #include <Eigen/Eigenvalues>
 
+#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/perimetric/hamiltonian.hpp>
 
 namespace threebody::faddeev::detail {

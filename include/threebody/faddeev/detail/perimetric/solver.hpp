@@ -224,12 +224,19 @@ private:
             (changes_.array() / (earlier + std::numeric_limits<double>::min())).min(slowest);
         errors_ = (changes_.array() / (1 - ratio)).max(earlier / 2);
         const Index next = wanted();
-        errors_.head(next) += walls.head(next);
+        for (Index i = 0; i < next; ++i) errors_[i] += walls[i] + squeeze(depth(i));
         // A further level may still come down through the highest.
         if (next > 0 && depth(next) > 0)
             errors_[next - 1] =
                 std::max(errors_[next - 1],
                          errors_[next] + walls[next] - (energies[next] - energies[next - 1]));
+    }
+
+    /// By how much the box raises a level of this depth if it is a plain halo. Where that hardly
+    /// fits, the probability next to the wall does not show how much larger it would be.
+    [[nodiscard]] double squeeze(double depth) const {
+        const double decay = std::sqrt(depth / free_metric) * outer();
+        return 4 * std::max(depth, quarter_wave_energy(levels_->grid())) * std::exp(-2 * decay);
     }
 
     /// Whether the state above the wanted levels is bound in infinite space.
