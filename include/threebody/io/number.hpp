@@ -1,0 +1,59 @@
+#pragma once
+
+#include <charconv>
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#ifndef __cpp_lib_to_chars
+#include <fast_float/fast_float.h>
+#endif
+
+namespace threebody::io {
+
+/// A number as C, Fortran (1.5D+03, 0.15-100) or Mathematica (1.5*^3) writes it, whatever the
+/// locale. "nan" and "inf" are numbers, and a value beyond the range of double is infinite or 0.
+[[nodiscard]] inline std::optional<double> parse_number(std::string_view text, char decimal = '.') {
+#ifdef __cpp_lib_to_chars
+    using std::from_chars;
+#else
+    using fast_float::from_chars;
+#endif
+    const auto parse = [](std::string_view plain) -> std::optional<double> {
+        double value = 0;
+        const auto [end, error] = from_chars(plain.data(), plain.data() + plain.size(), value);
+        if (error == std::errc::invalid_argument || end != plain.data() + plain.size()) return {};
+        if (error == std::errc()) return value;
+        const std::size_t sign = plain.find('-', 1);
+        value = sign < plain.size() ? 0 : std::numeric_limits<double>::infinity();
+        return plain.starts_with('-') ? -value : value;
+    };
+    if (const auto value = decimal == '.' ? parse(text) : std::nullopt) return value;
+
+    constexpr std::string_view minus = "\u2212";
+    std::string plain;
+    for (std::size_t i = text.starts_with('+') && !text.starts_with("+-") ? 1 : 0; i < text.size();
+         ++i) {
+        const char c = text[i];
+        if (c == '.' || c == decimal) {
+            if (c != decimal || (c == ',' && i + 1 == text.size())) return {};
+            plain += '.';
+        } else if (c == 'd' || c == 'D' || text.substr(i).starts_with("*^")) {
+            plain += 'e';
+            if (c == '*') ++i;
+        } else if (text.substr(i).starts_with(minus)) {
+            plain += '-';
+            i += minus.size() - 1;
+        } else {
+            const bool bare_exponent = (c == '+' || c == '-') && i + 4 == text.size() &&
+                                       text.find(decimal) < i && plain.back() <= '9';
+            if (bare_exponent) plain += 'e';
+            plain += c;
+        }
+    }
+    return parse(plain);
+}
+
+}  // namespace threebody::io
