@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include <threebody/detail/ieee.hpp>
+
 namespace threebody {
 
 /// Is told the finished share of a job, from 0 to 1. It may throw to stop the job.

@@ -9,6 +9,8 @@
 #include <boost/random/uniform_int_distribution.hpp>
 #include <boost/random/uniform_real_distribution.hpp>
 
+#include <threebody/detail/ieee.hpp>
+
 namespace threebody {
 
 /// A random stream named by a seed and a path of indices, such as (purpose, item). Work that draws

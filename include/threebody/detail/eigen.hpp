@@ -12,6 +12,8 @@
 
 #include <Eigen/Core>
 
+#include <threebody/detail/ieee.hpp>
+
 // A kernel has all its calls inlined, at -O2 too. Code that may see a multiprecision type must use
 // `as_kernel` instead: the compiler would not finish.
 #if defined(__GNUC__)

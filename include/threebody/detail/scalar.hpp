@@ -8,6 +8,8 @@
 #include <string>
 #include <type_traits>
 
+#include <threebody/detail/ieee.hpp>
+
 namespace threebody::detail {
 
 template <class T>

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include <threebody/detail/ieee.hpp>
+
 namespace threebody::faddeev {
 
 /// A central force between two equal particles, in any consistent units of energy and length.

@@ -11,6 +11,8 @@
 #include <fast_float/fast_float.h>
 #endif
 
+#include <threebody/detail/ieee.hpp>
+
 namespace threebody::io {
 
 /// A number as C, Fortran (1.5D+03, 0.15-100) or Mathematica (1.5*^3) writes it, whatever the

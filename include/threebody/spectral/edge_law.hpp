@@ -3,6 +3,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include <threebody/detail/ieee.hpp>
+
 namespace threebody::spectral {
 
 /// The largest eigenvalue of white noise of unit variance is centre + width s, where s follows the

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include <threebody/detail/ieee.hpp>
+
 /// Input past these limits is refused with std::invalid_argument.
 namespace threebody::spectral::limits {
 

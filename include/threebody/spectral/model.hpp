@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include <threebody/detail/ieee.hpp>
+
 namespace threebody::spectral {
 
 enum class Scheme : std::uint8_t {
