@@ -10,7 +10,17 @@ option(THREEBODY_MPI "Let the command share work under mpirun, if MPI is found" 
 option(THREEBODY_NATIVE "Build this project's own programs for the host CPU" OFF)
 set(THREEBODY_SHARED "" CACHE PATH "A folder whose data/ has published tables, for more tests")
 
-include(GNUInstallDirs)
+# GNUInstallDirs writes to the cache, and so would move the files that a parent project installs.
+if(PROJECT_IS_TOP_LEVEL)
+  include(GNUInstallDirs)
+endif()
+if(NOT CMAKE_INSTALL_INCLUDEDIR)
+  set(CMAKE_INSTALL_INCLUDEDIR include)
+endif()
+if(NOT CMAKE_INSTALL_DATADIR)
+  set(CMAKE_INSTALL_DATADIR share)
+endif()
+
 include(cmake/Parts.cmake)
 include(cmake/Install.cmake)
 

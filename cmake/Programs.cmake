@@ -1,8 +1,17 @@
 # Settings for this project's own programs. Users of the headers get none of them.
 
-if(NOT TARGET threebody::io)
-  message(FATAL_ERROR "The examples, tests and benchmarks need xtensor and nlohmann-json")
+if(io_lacks)
+  list(JOIN io_lacks " and " needs)
+  message(FATAL_ERROR "The command, the examples, the tests and the benchmarks need ${needs}")
 endif()
+
+macro(threebody_require name least)
+  set(needs "")
+  threebody_find(needs ${name} ${least})
+  if(needs)
+    message(FATAL_ERROR "threebody's programs need ${needs}")
+  endif()
+endmacro()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -1,5 +1,4 @@
-find_package(Catch2 REQUIRED)
-threebody_require_version(Catch2 "${Catch2_VERSION}" 2.13)
+threebody_require(Catch2 2.13)
 
 add_custom_target(tests)
 add_custom_target(library_tests)
@@ -47,6 +46,15 @@ foreach(header IN LISTS headers)
   target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
 endforeach()
 
+# Defines `setting` for test_cli as a script that runs the program, or else the one that an
+# environment variable of that name gives. So one build of the tests can check others of the command.
+function(threebody_let_tests_run setting name program)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/programs/$<CONFIG>/${name})
+  file(GENERATE OUTPUT ${script} CONTENT "#!/bin/sh\nexec \"\${${setting}:-${program}}\" \"$@\"\n"
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+  target_compile_definitions(test_cli PRIVATE ${setting}="${script}")
+endfunction()
+
 if(TARGET threebody)
   threebody_add_tests(cli)
   target_link_libraries(test_cli PRIVATE threebody_support)
@@ -55,10 +63,10 @@ if(TARGET threebody)
     target_compile_definitions(test_cli PRIVATE THREEBODY_SHARED="${THREEBODY_SHARED}")
   endif()
   add_dependencies(test_cli threebody examples figures)
-  target_compile_definitions(test_cli PRIVATE THREEBODY_COMMAND="$<TARGET_FILE:threebody>"
-    THREEBODY_FIGURES="$<TARGET_FILE_DIR:figures>/figures")
+  target_compile_definitions(test_cli PRIVATE THREEBODY_FIGURES="$<TARGET_FILE_DIR:figures>/figures")
+  threebody_let_tests_run(THREEBODY_COMMAND threebody $<TARGET_FILE:threebody>)
   get_directory_property(with_mpi DIRECTORY ../examples DEFINITION MPI_CXX_FOUND)
   if(with_mpi AND MPIEXEC_EXECUTABLE)
-    target_compile_definitions(test_cli PRIVATE THREEBODY_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+    threebody_let_tests_run(THREEBODY_MPIEXEC mpiexec ${MPIEXEC_EXECUTABLE})
   endif()
 endif()
