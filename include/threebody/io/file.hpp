@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cerrno>
 #include <cstddef>
 #include <cstdio>
@@ -12,16 +13,18 @@
 #include <system_error>
 #include <vector>
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <threebody/detail/scalar.hpp>
+#include <threebody/io/aside.hpp>
+#include <threebody/io/destination.hpp>
 
 // Input that is missing, damaged or too large throws std::invalid_argument. A failed write throws
 // std::system_error. Both name the file.
 
 namespace threebody::io {
-
-using Path = std::filesystem::path;
 
 namespace detail {
 
@@ -66,56 +69,100 @@ using File = std::unique_ptr<std::FILE, Close>;
 }
 
 /// Writes a file aside and renames it on `commit`, so that the path holds the old contents or all
-/// of the new ones, whenever the program or the disk fails. A device or a pipe is written in place.
+/// of the new ones, whenever the program or the disk fails. Links are followed, and a read-only
+/// file is refused. A device, a pipe or a stream such as "-" is appended to; see `destination_of`.
 class FileWriter {
 public:
-    explicit FileWriter(const Path& path) : path_(path) {
-        namespace fs = std::filesystem;
-        const fs::file_status status = fs::status(path);
-        if (!fs::exists(status) || fs::is_regular_file(status)) {
-            target_ = fs::weakly_canonical(path);
-            aside_ = target_.parent_path() /
-                     detail::text('.', target_.filename().string().substr(0, 200), '.', ::getpid());
-        }
-        file_.reset(std::fopen((aside_.empty() ? path : aside_).c_str(), "wb"));
-        check(file_ != nullptr);
-        if (fs::is_regular_file(status)) fs::permissions(aside_, status.permissions());
+    explicit FileWriter(const Path& path) : name_(path), destination_(destination_of(path)) {
+        const int descriptor = open();
+        check(descriptor >= 0);
+        file_.reset(::fdopen(descriptor, "wb"));
+        if (file_) return;
+        ::close(descriptor);
+        discard();
+        detail::fail_to_write(name_, ENOMEM);
     }
 
     FileWriter(const FileWriter&) = delete;
     FileWriter& operator=(const FileWriter&) = delete;
-
-    ~FileWriter() {
-        std::error_code ignored;
-        if (!aside_.empty()) std::filesystem::remove(aside_, ignored);
-    }
+    ~FileWriter() { discard(); }
 
     void write(const void* data, std::size_t size) {
-        check(size == 0 || std::fwrite(data, 1, size, file_.get()) == size);
+        for (std::size_t done = 0; done < size;) {
+            const std::size_t piece = std::min(size - done, max_unsynced - unsynced_);
+            check(std::fwrite(static_cast<const char*>(data) + done, 1, piece, file_.get()) ==
+                  piece);
+            done += piece;
+            unsynced_ += piece;
+            if (unsynced_ == max_unsynced) sync();
+        }
     }
     void write(std::string_view bytes) { write(bytes.data(), bytes.size()); }
 
-    void commit() {
+    /// Brings what was written to the disk. After it, `commit` is quick and needs no more space.
+    void sync() {
         check(std::fflush(file_.get()) == 0);
-        check(aside_.empty() || ::fsync(::fileno(file_.get())) == 0);
-        check(std::fclose(file_.release()) == 0);
-        check(aside_.empty() || std::rename(aside_.c_str(), target_.c_str()) == 0);
-        aside_.clear();
+        check(aside_.empty() || unsynced_ == 0 || ::fsync(::fileno(file_.get())) == 0);
+        unsynced_ = 0;
     }
+
+    void commit() {
+        sync();
+        // The file stays open, and so locked, for as long as it has its temporary name.
+        check(aside_.empty() || std::rename(aside_.c_str(), destination_.path.c_str()) == 0);
+        aside_.clear();
+        check(std::fclose(file_.release()) == 0);
+    }
+
+    /// The temporary file, if there is one, for a program that has to end without unwinding.
+    [[nodiscard]] const Path& aside() const { return aside_; }
 
 private:
-    void check(bool success) const {
-        const int cause = errno;
-        if (!success)
-            throw std::system_error(cause, std::generic_category(),
-                                    "cannot write " + path_.string());
+    /// No signal can end a process while it waits for the disk, so each wait is kept short.
+    static constexpr std::size_t max_unsynced = std::size_t{32} << 20U;
+
+    [[nodiscard]] int open() {
+        if (destination_.is_file()) return open_aside();
+        if (destination_.kind == Destination::Kind::device)
+            return ::open(destination_.path.c_str(), O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+        // What the program has printed comes first, and the copy shares the stream's position.
+        static_cast<void>(std::fflush(stdout));
+        return ::fcntl(destination_.descriptor, F_DUPFD_CLOEXEC, 0);
     }
 
-    Path path_;
-    Path target_;
+    /// The new file gets the owner and the permissions of the old one, as far as that is allowed.
+    [[nodiscard]] int open_aside() {
+        const Path folder = destination_.path.parent_path();
+        detail::remove_abandoned_asides(folder);
+        const auto [path, descriptor] = detail::create_aside(folder);
+        aside_ = path;
+        if (struct stat old{}; descriptor >= 0 && ::stat(destination_.path.c_str(), &old) == 0) {
+            [[maybe_unused]] const bool same_group =
+                ::fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+                ::fchown(descriptor, ::geteuid(), old.st_gid) == 0;
+            ::fchmod(descriptor, old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+        }
+        return descriptor;
+    }
+
+    void discard() const {
+        if (!aside_.empty()) ::unlink(aside_.c_str());
+    }
+
+    void check(bool success) const { detail::check_write(success, name_); }
+
+    Path name_;
+    Destination destination_;
     Path aside_;
     detail::File file_;
+    std::size_t unsynced_ = 0;
 };
+
+/// Throws what a FileWriter would throw on opening, but changes nothing and waits for no reader of
+/// a pipe. Call it before long work.
+inline void check_writable(const Path& path) {
+    if (destination_of(path).is_file()) const FileWriter trial(path);
+}
 
 inline void write_file(const Path& path, std::string_view bytes) {
     FileWriter file(path);

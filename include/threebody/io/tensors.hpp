@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -8,11 +9,13 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 
 #include <threebody/io/file.hpp>
+#include <threebody/io/tensor_order.hpp>
 #include <threebody/ml/rows.hpp>
 
 namespace threebody::io {
@@ -26,7 +29,8 @@ namespace threebody::io {
 }
 
 /// Named matrices and named texts, stored as a safetensors file. Its metadata also carry a format
-/// version and a checksum, which covers the header and the data.
+/// version and a checksum, which covers the header and the data but survives a change of their
+/// order.
 class Tensors {
 public:
     static constexpr std::size_t max_bytes = std::size_t{1} << 32U;
@@ -49,13 +53,18 @@ public:
         header_ = Json::parse(data_.substr(sizeof length, length), shallow, false);
         check(header_.is_object(), "its header is damaged");
         data_.erase(0, sizeof length + length);
+        check(header_.contains(metadata), "it has no metadata: it is damaged, not from threebody, ",
+              "or was saved again without them");
         const std::string version = text("threebody_format");
         check(version == format_version, "its format version is ", version.substr(0, 20),
               ", but this release reads version ", format_version);
         fingerprint_ = text("checksum");
         header_[metadata].erase("checksum");
-        check(fingerprint_ == checksum({header_.dump(), data_}),
-              "it is damaged or truncated: its checksum does not match");
+        if (fingerprint_ == own_checksum()) return;
+        // Another program may have saved the same tensors in an order of its own.
+        const std::size_t size = data_.size();
+        *this = in_order();
+        check(data_.size() == size && fingerprint_ == own_checksum(), mismatch);
     }
 
     [[nodiscard]] static Tensors read(const Path& path) {
@@ -63,16 +72,15 @@ public:
     }
 
     [[nodiscard]] std::string bytes() const {
-        Json header = header_;
-        header[metadata]["threebody_format"] = format_version;
-        const std::string sum = checksum({header.dump(), data_});
-        header[metadata]["checksum"] = sum;
-        std::string dumped = header.dump();
+        Tensors file = in_order();
+        file.set_text("threebody_format", std::string(format_version));
+        file.set_text("checksum", file.own_checksum());
+        std::string dumped = file.header_.dump();
         dumped.resize((dumped.size() + 7) / 8 * 8, ' ');
         const std::uint64_t length = dumped.size();
         std::string result(sizeof length, '\0');
         std::memcpy(result.data(), &length, sizeof length);
-        return result.append(dumped).append(data_);
+        return result.append(dumped).append(file.data_);
     }
 
     /// The checksum of the file that this was read from.
@@ -147,6 +155,35 @@ private:
     using Json = nlohmann::json;
     static constexpr const char* metadata = "__metadata__";
     static constexpr std::uint64_t max_header = 1U << 22U;
+    static constexpr const char* mismatch =
+        "it is damaged or truncated: its checksum does not match";
+
+    [[nodiscard]] std::string own_checksum() const { return checksum({header_.dump(), data_}); }
+
+    /// The same tensors and texts, with the data in the order of `tensor_rank`.
+    [[nodiscard]] Tensors in_order() const {
+        std::vector<std::pair<detail::TensorRank, std::string>> keys;
+        for (const auto& item : header_.items()) {
+            if (item.key() != metadata)
+                keys.emplace_back(detail::tensor_rank(item.key()), item.key());
+        }
+        std::ranges::sort(keys);
+        Tensors result;
+        result.name_ = name_;
+        result.fingerprint_ = fingerprint_;
+        result.header_ = header_;
+        result.data_.reserve(data_.size());
+        for (const auto& [rank, key] : keys) {
+            check(header_[key].is_object(), mismatch);
+            const auto [begin, end] = pair(key, "data_offsets");
+            const std::size_t filled = result.data_.size();
+            check(begin <= end && end <= data_.size() && end - begin <= data_.size() - filled,
+                  mismatch);
+            result.data_.append(data_, begin, end - begin);
+            result.header_[key]["data_offsets"] = {filled, result.data_.size()};
+        }
+        return result;
+    }
 
     template <class Real>
     static const char* type_name() {
