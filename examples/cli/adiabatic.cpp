@@ -67,7 +67,6 @@ struct AdiabaticCommand {
                             "--inverse-square gives one number, so there is nothing to plot");
             return inverse_square_report(*inverse_square);
         }
-        protect_input(source.file, {out, common.plot});
         const std::vector<faddeev::Channels> rows = solve();
         Report report{inverse_length ? nlohmann::json{{"zero_range", *inverse_length},
                                                       {"hbar2_over_m", rows.front().hbar2_over_m}}
@@ -100,7 +99,7 @@ struct AdiabaticCommand {
                 {fmt::format("potential{}", j),
                  support::each(rows, [&](const auto& row) { return row.potentials()[j]; })});
         }
-        if (!out.empty()) io::write_csv(out, columns);
+        report.add_table(out, columns);
         const std::size_t top = 2 * options.channels + 3;
         report.plot = {.script = source.labels("hyperradius R", "") +
                                  fmt::format("set ylabel 'λ'\nset logscale x\nset yrange "
@@ -123,26 +122,24 @@ void add_adiabatic(CLI::App& app) {
         [=](const Common& common) { return adiabatic->run(common); });
     adiabatic->source.add_to(command);
     auto* radii = add_list(command, "--radii", adiabatic->radii,
-                           "Hyperradii R1,R2,... (61 from 0.05 to 500 ranges)")
-                      ->check(positive_number());
+                           "Hyperradii R1,R2,... (61 from 0.05 to 500 ranges)", positive_number());
     command.add_option("--channels", adiabatic->options.channels, "The number of channels")
         ->transform(whole_number(1, faddeev::AdiabaticOptions::max_channels));
     command
         .add_option("--tolerance", adiabatic->options.tolerance,
                     "Error of lambda, relative to |lambda| + 4")
-        ->check(positive_number());
+        ->transform(positive_number());
     auto* out =
-        command.add_option("--out", adiabatic->out, "Write the eigenvalues and potentials as CSV")
-            ->check(output_file());
+        add_output(command, "--out", adiabatic->out, "Write the eigenvalues and potentials as CSV");
     auto* zero = command
                      .add_option("--zero-range", adiabatic->inverse_length,
                                  "In place of a potential, zero range with this 1/a")
-                     ->check(finite_number())
+                     ->transform(finite_number())
                      ->excludes("FILE", "--model", "--scale");
     command
         .add_option("--inverse-square", adiabatic->inverse_square,
                     "In place of a potential, give s0 for -(hbar^2/m) G / r^2")
-        ->check(finite_number())
+        ->transform(finite_number())
         ->excludes("FILE", "--model", "--scale")
         ->excludes(zero, radii, out);
 }

@@ -1,9 +1,7 @@
 #include "command.hpp"
 
-#include <charconv>
-#include <cmath>
 #include <cstdio>
-#include <filesystem>
+#include <exception>
 #include <limits>
 #include <memory>
 #include <numbers>
@@ -11,12 +9,11 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <threebody/io/detail/cells.hpp>
+#include <threebody/io/number.hpp>
 
+#include "ranks.hpp"
 #include "support/cluster.hpp"
-#include "support/progress.hpp"
 
 namespace cli {
 
@@ -24,28 +21,63 @@ using namespace threebody;
 
 namespace {
 
-void publish(const std::string& name, const Common& common, Report report) {
-    support::check_interrupt();
-    std::string text = std::move(report.summary);
-    if (common.json) {
-        report.settings.update(
-            {{"threads", detail::thread_count()}, {"ranks", support::cluster::size()}});
-        report.results.update(
-            {{"command", name}, {"version", THREEBODY_VERSION}, {"settings", report.settings}});
-        text = report.results.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+constexpr int max_node = 1'000'000;
+
+std::string json_text(const std::string& name, Report& report) {
+    report.settings.update(
+        {{"threads", detail::thread_count()}, {"ranks", support::cluster::size()}});
+    report.results.update(
+        {{"command", name}, {"version", THREEBODY_VERSION}, {"settings", report.settings}});
+    return report.results.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+/// Writes the files, and then prints the summary or the JSON on `stream`.
+void publish(const std::string& name, const Common& common, Report report, std::FILE* stream) {
+    std::exception_ptr no_picture;  // which must not cost the other results
+    try {
+        if (!common.plot.empty() && report.plot)
+            report.files.push_back(support::draw(*report.plot, common.plot));
+    } catch (const std::runtime_error&) {
+        no_picture = std::current_exception();
     }
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
-        std::fflush(stdout) != 0) {
+    support::write_together(report.files);
+    const std::string text = common.json ? json_text(name, report) : std::move(report.summary);
+    if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() ||
+        std::fflush(stream) != 0) {
         throw std::system_error(errno, std::generic_category(), "cannot write the result");
     }
-    if (!common.plot.empty() && report.plot) support::draw(*report.plot, common.plot);
+    if (no_picture) std::rethrow_exception(no_picture);
     if (report.delivered) report.delivered();
+    if (!report.failure.empty()) throw std::runtime_error(report.failure);
+}
+
+void execute(const std::string& name, const Common& common,
+             const std::function<Report(const Common&)>& run, Ranks ranks) {
+    namespace cluster = support::cluster;
+#ifdef _OPENMP
+    if (common.threads > 0) omp_set_num_threads(common.threads);
+#endif
+    if (!common.plot.empty()) support::check_picture_name(common.plot);
+    require_same_inputs(named_inputs());
+    if (ranks == Ranks::first) {
+        const bool first = cluster::is_root();
+        cluster::leave();
+        if (!first) return;
+    }
+    OutputFolders folders;
+    std::FILE* stream = stdout;
+    cluster::on_root([&] {
+        folders.make();
+        if (check_files(common.json)) stream = stderr;
+    });
+    Report report = run(common);
+    cluster::on_root([&] { publish(name, common, std::move(report), stream); });
 }
 
 /// A number, or a multiple or fraction of pi such as "pi/3" or "2pi/5".
 double parse_angle(const std::string& text) {
     const auto number = [&](std::string_view part) {
-        const std::optional<double> value = io::detail::parse_number(part);
+        const std::optional<double> value = io::parse_number(part);
         if (!value)
             detail::refuse("--alpha: \"", text,
                            "\" is neither a number nor a fraction such as pi/3");
@@ -60,21 +92,15 @@ double parse_angle(const std::string& text) {
            (rest.empty() ? 1 : number(rest.starts_with('/') ? rest.substr(1) : "?"));
 }
 
-CLI::Validator number_above(double least, const std::string& kind) {
-    return {[=](const std::string& text) {
-                double value = NAN;
-                return CLI::detail::lexical_cast(text, value) && std::isfinite(value) &&
-                               value > least
-                           ? std::string()
-                           : fmt::format("\"{}\" is not a {} number", text, kind);
-            },
-            ""};
-}
-
 }  // namespace
 
+void Report::add_table(const std::string& name, std::vector<support::Column> columns) {
+    if (!name.empty()) files.push_back(support::csv_output(name, std::move(columns)));
+}
+
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
-                      const std::string& example, std::function<Report(const Common&)> run) {
+                      const std::string& example, std::function<Report(const Common&)> run,
+                      Ranks ranks) {
     CLI::App& command = *app.add_subcommand(name, purpose);
     command.footer("Example:\n  threebody " + example);
     const auto common = std::make_shared<Common>();
@@ -82,23 +108,15 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
     command.add_option("--threads", common->threads, "Threads to use (all)")
         ->transform(whole_number(1, 1024))
         ->default_str("");
-    command.add_option("--plot", common->plot, "Draw the result into a .png, .svg or .pdf file")
-        ->check(output_file());
-    command.callback([=, run = std::move(run)] {
-#ifdef _OPENMP
-        if (common->threads > 0) omp_set_num_threads(common->threads);
-#endif
-        if (!common->plot.empty()) support::check_picture_name(common->plot);
-        Report report = run(*common);
-        const std::string failure = report.failure;
-        support::cluster::on_root([&] { publish(name, *common, std::move(report)); });
-        if (!failure.empty()) throw std::runtime_error(failure);
-    });
+    add_output(command, "--plot", common->plot, "Draw the result into a .png, .svg or .pdf file");
+    add_mpi_flags(command);
+    command.callback([=, work = std::move(run)] { execute(name, *common, work, ranks); });
     return command;
 }
 
 void ChannelOptions::add_to(CLI::App& command) {
-    command.add_option("--node", node, "Node index n of the hyperangular mode");
+    command.add_option("--node", node, "Node index n of the hyperangular mode")
+        ->transform(whole_number(1, max_node));
     command.add_option("--alpha", alpha,
                        "Hyperangle in (0, pi/2]: a number, or a fraction such as pi/3");
     command
@@ -106,9 +124,9 @@ void ChannelOptions::add_to(CLI::App& command) {
                     "Bessel order: 2n solves the Faddeev equation, n is the paper's")
         ->check(CLI::IsMember({"faddeev", "published"}));
     command.add_option("--order", order, "Any Bessel order, in place of the node's")
-        ->check(finite_number());
+        ->transform(finite_number());
     command.add_option("--weight", weight, "Any weight c of the potential, in place of the node's")
-        ->check(finite_number());
+        ->transform(finite_number());
 }
 
 void ChannelOptions::add_poles_to(CLI::App& command) {
@@ -137,7 +155,7 @@ void add_grid_options(CLI::App& command, search::GridShape& shape) {
     command.add_option("--steps", shape.steps, "Steps of the logarithmic grid")
         ->transform(whole_number(2, limits::steps));
     command.add_option("--log-range", shape.log_range, "Its radii run from exp(-RANGE) to 1")
-        ->check(positive_number());
+        ->transform(positive_number());
 }
 
 void add_seed_option(CLI::App& command, std::uint64_t& seed, const std::string& name) {
@@ -151,8 +169,8 @@ CLI::App& add_training_options(CLI::App& command, support::TrainingSettings& set
         ->check(CLI::IsMember({"vae", "pca"}));
     CLI::App& group = *command.add_option_group("Training");
     group.option_defaults()->always_capture_default();
-    auto* data = group.add_option("--data", settings.data,
-                                  "Your own scaled potentials: a .npy file with one a row");
+    auto* data = add_input(group, "--data", settings.data,
+                           "Your own scaled potentials: a .npy file with one a row");
     group
         .add_option("--count", settings.count,
                     "Random potentials; every eleventh is for the test set")
@@ -169,51 +187,6 @@ CLI::App& add_training_options(CLI::App& command, support::TrainingSettings& set
     group.add_flag("--printed-recipe", settings.printed_recipe,
                    "Use the paper's standardisation and learning rates");
     return group;
-}
-
-CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
-    return {[=](std::string& text) {
-                std::uint64_t value = 0;
-                const auto [end, error] =
-                    std::from_chars(text.data(), text.data() + text.size(), value);
-                if (error != std::errc() || end != text.data() + text.size() || value < least ||
-                    value > most) {
-                    return fmt::format("\"{}\" is not a whole number from {} to the limit of {}",
-                                       text, least, most);
-                }
-                text = std::to_string(value);
-                return std::string();
-            },
-            ""};
-}
-
-CLI::Validator finite_number() {
-    return number_above(-std::numeric_limits<double>::infinity(), "finite");
-}
-CLI::Validator positive_number() {
-    return number_above(0, "positive");
-}
-
-CLI::Validator output_file() {
-    return {
-        [](const std::string& name) {
-            namespace fs = std::filesystem;
-            if (name.empty() || fs::is_directory(name))
-                return '"' + name + "\" is not the name of a file";
-            const fs::path folder = fs::absolute(name).parent_path();
-            if (fs::exists(name) || (fs::is_directory(folder) && access(folder.c_str(), W_OK) == 0))
-                return std::string();
-            return "the folder " + folder.string() + " does not exist or cannot be written";
-        },
-        ""};
-}
-
-void protect_input(const std::string& input, const std::vector<std::string>& outputs) {
-    std::error_code missing;
-    for (const std::string& output : outputs) {
-        detail::require(!std::filesystem::equivalent(input, output, missing), output,
-                        " is the input; write to another file");
-    }
 }
 
 nlohmann::json or_null(const std::optional<double>& value) {

@@ -11,7 +11,10 @@
 
 #include <threebody/score.hpp>
 
+#include "files.hpp"
+#include "numbers.hpp"
 #include "support/models.hpp"
+#include "support/outputs.hpp"
 #include "support/plot.hpp"
 
 // What the subcommands share: their options, and the way in which they report.
@@ -25,8 +28,12 @@ struct Report {
     nlohmann::json results;
     std::string summary{};  ///< for a person
     std::string failure{};  ///< if set, the command reports it after the results and exits with 1
-    std::optional<support::Plot> plot{};  ///< needed only if a picture was asked for
-    std::function<void()> delivered{};    ///< is called once the user has all the results
+    std::optional<support::Plot> plot{};   ///< needed only if a picture was asked for
+    std::function<void()> delivered{};     ///< is called once the user has all the results
+    std::vector<support::Output> files{};  ///< they are written together, by one rank
+
+    /// Adds a CSV file, unless the user has given it no name.
+    void add_table(const std::string& name, std::vector<support::Column> columns);
 };
 
 /// The options of every subcommand.
@@ -36,9 +43,13 @@ struct Common {
     std::string plot;
 };
 
+/// Who works, under mpirun.
+enum class Ranks : unsigned char { first, all };
+
 /// Adds a subcommand with the common options. `run` is called when the user has chosen it.
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
-                      const std::string& example, std::function<Report(const Common&)> run);
+                      const std::string& example, std::function<Report(const Common&)> run,
+                      Ranks ranks = Ranks::first);
 
 struct ChannelOptions {
     int node = 1;
@@ -59,29 +70,6 @@ void add_seed_option(CLI::App& command, std::uint64_t& seed, const std::string& 
 
 /// Adds the options of training, except for its seed, as a group, which it returns.
 CLI::App& add_training_options(CLI::App& command, support::TrainingSettings& settings);
-
-/// Adds an option whose values are separated by commas.
-template <class Value>
-CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<Value>& list,
-                      const std::string& purpose) {
-    return command.add_option(name, list, purpose)
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->default_str("");
-}
-
-/// Accepts a whole number in a range. CLI11 alone would wrap a negative one, and read 010 as octal.
-[[nodiscard]] CLI::Validator whole_number(std::uint64_t least, std::uint64_t most);
-
-/// Accepts a finite number, or only a positive one.
-[[nodiscard]] CLI::Validator finite_number();
-[[nodiscard]] CLI::Validator positive_number();
-
-/// Accepts a file that can be written, so that a long run does not fail at its end.
-[[nodiscard]] CLI::Validator output_file();
-
-/// Throws if one of the outputs would replace the input file.
-void protect_input(const std::string& input, const std::vector<std::string>& outputs);
 
 /// A number, or null.
 [[nodiscard]] nlohmann::json or_null(const std::optional<double>& value);

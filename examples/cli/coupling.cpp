@@ -43,8 +43,9 @@ Window<double> chosen_window(const std::vector<double>& ends, const Window<doubl
     return window;
 }
 
-void write_wavefunction(const CouplingOptions& options, const Potential<double>& potential,
-                        const std::vector<double>& logs) {
+std::vector<io::Column> wavefunction_columns(const CouplingOptions& options,
+                                             const Potential<double>& potential,
+                                             const std::vector<double>& logs) {
     detail::require(options.energy.size() <= 2,
                     "--energy takes a real part and at most an imaginary part");
     const ScoreOptions<> place = options.channel.score();
@@ -66,7 +67,7 @@ void write_wavefunction(const CouplingOptions& options, const Potential<double>&
     add("w", &decltype(wave)::w);
     add("f", &decltype(wave)::f);
     if (place.channel.node() > 0) add("psi", &decltype(wave)::psi);
-    io::write_csv(options.wavefunction, columns);
+    return columns;
 }
 
 std::string summary(const CouplingOptions& options, const Report& report,
@@ -101,7 +102,6 @@ std::string summary(const CouplingOptions& options, const Report& report,
 }
 
 Report run(const CouplingOptions& options, const Common& common) {
-    protect_input(options.source.pair.file, {options.out, options.wavefunction, common.plot});
     const ScoreOptions<> place = options.channel.score();
     const Potential<double> potential = options.source.potential();
     const Coupling h(potential, place.channel, place.alpha);
@@ -133,9 +133,10 @@ Report run(const CouplingOptions& options, const Common& common) {
     report.summary = summary(options, report, poles);
     if (!options.out.empty() || !options.wavefunction.empty()) {
         const std::vector<io::Column> curve = support::coupling_curve(h, window, poles.size());
-        if (!options.out.empty()) io::write_csv(options.out, curve);
+        report.add_table(options.out, curve);
         if (!options.wavefunction.empty())
-            write_wavefunction(options, potential, curve.front().values);
+            report.add_table(options.wavefunction,
+                             wavefunction_columns(options, potential, curve.front().values));
     }
     if (!common.plot.empty()) {
         report.plot = support::coupling_plot(h, window, poles);
@@ -155,20 +156,14 @@ void add_coupling(CLI::App& app) {
         [=](const Common& common) { return run(*options, common); });
     options->source.add_to(command);
     options->channel.add_to(command);
-    add_list(command, "--at", options->at, "Values of ln R* at which to give H, as --at=X,Y,...")
-        ->check(finite_number());
+    add_list(command, "--at", options->at, "Values of ln R* at which to give H, as --at=X,Y,...");
     add_list(command, "--window", options->window,
-             "Use only the poles in this range of ln R*, as --window=LOW,HIGH")
-        ->check(finite_number());
-    command.add_option("--out", options->out, "Write H over the window as CSV")
-        ->check(output_file());
-    auto* wave = command
-                     .add_option("--wavefunction", options->wavefunction,
-                                 "Write w, f and psi over the window as CSV")
-                     ->check(output_file());
+             "Use only the poles in this range of ln R*, as --window=LOW,HIGH");
+    add_output(command, "--out", options->out, "Write H over the window as CSV");
+    auto* wave = add_output(command, "--wavefunction", options->wavefunction,
+                            "Write w, f and psi over the window as CSV");
     add_list(command, "--energy", options->energy,
              "Their energy RE[,IM], in the units of the potential (0)")
-        ->check(finite_number())
         ->needs(wave);
 }
 

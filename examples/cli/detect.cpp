@@ -157,7 +157,6 @@ for [i=1:2] bands using 'x':(column('u'.(2*i))) with lines lt i title 'u_'.(2*i)
 }
 
 Report run(DetectCommand options, const Common& common) {
-    protect_input(options.file.name, {options.out, common.plot});
     detail::require(options.test.level < 1, "--level is a chance, such as 0.05");
     support::Observations input = support::read_observations(options.file);
     const Detection found = test_file(options, input);
@@ -205,8 +204,7 @@ Report run(DetectCommand options, const Common& common) {
         }
     }
     add_notes(report, input.notes);
-    if (!options.out.empty())
-        threebody::io::write_csv(options.out, {{"eigenvalue", spectrum.eigenvalues()}});
+    report.add_table(options.out, {{"eigenvalue", spectrum.eigenvalues()}});
     if (!common.plot.empty()) report.plot = picture(found, diagnostics);
     return report;
 }
@@ -221,7 +219,7 @@ void add_detect(CLI::App& app) {
                     [=](const Common& common) { return run(*options, common); });
     add_spectrum_file(command, options->file)->required();
     command.add_option("--level", options->test.level, "The chance of a false alarm")
-        ->check(positive_number());
+        ->transform(positive_number());
     command
         .add_option("--permutations", options->test.permutations,
                     "At most so many (5 / level - 1, and at least 199)")
@@ -236,9 +234,9 @@ void add_detect(CLI::App& app) {
     command
         .add_option("--smoothing", options->diagnostics.estimate.smoothing,
                     "Of the density behind their dimensions")
-        ->check(positive_number());
+        ->transform(positive_number());
     add_seed_option(command, options->test.seed);
-    command.add_option("--out", options->out, "Write the eigenvalues as CSV")->check(output_file());
+    add_output(command, "--out", options->out, "Write the eigenvalues as CSV");
 }
 
 }  // namespace cli

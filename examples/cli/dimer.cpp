@@ -107,7 +107,6 @@ struct DimerCommand {
     }
 
     [[nodiscard]] Report run(const Common& common) const {
-        protect_input(source.file, {out, wavefunction, common.plot});
         try {
             return solve(source.smooth(), common);
         } catch (const faddeev::UnknownThreshold& fault) {
@@ -150,9 +149,9 @@ struct DimerCommand {
                 fmt::format("Level {} is at the threshold with --scale {:.12g}\n", *unitary, scale);
         }
         if (!pair.converged) report.failure = "the two-body results did not converge";
-        if (!out.empty()) io::write_csv(out, level_columns(pair.levels));
+        report.add_table(out, level_columns(pair.levels));
         if (!wavefunction.empty())
-            io::write_csv(wavefunction, dimer_wave_columns(pair.waves, pair.waves.size()));
+            report.add_table(wavefunction, dimer_wave_columns(pair.waves, pair.waves.size()));
         if (!common.plot.empty()) report.plot = plot(potential, pair);
         return report;
     }
@@ -170,7 +169,7 @@ void add_dimer(CLI::App& app) {
     command
         .add_option("--tolerance", dimer->options.tolerance,
                     "The solver's relative error of each energy")
-        ->check(positive_number());
+        ->transform(positive_number());
     command
         .add_option("--states", dimer->options.levels, "At most this many levels, from the lowest")
         ->transform(whole_number(1, 10'000));
@@ -178,11 +177,9 @@ void add_dimer(CLI::App& app) {
         .add_option("--unitary", dimer->unitary,
                     "Find the --scale that puts this level, from 0, at the threshold")
         ->transform(whole_number(0, 10'000));
-    command.add_option("--out", dimer->out, "Write the levels as CSV")->check(output_file());
-    command
-        .add_option("--wavefunction", dimer->wavefunction,
-                    "Write u(r) = r psi(r) of each level as CSV")
-        ->check(output_file());
+    add_output(command, "--out", dimer->out, "Write the levels as CSV");
+    add_output(command, "--wavefunction", dimer->wavefunction,
+               "Write u(r) = r psi(r) of each level as CSV");
 }
 
 }  // namespace cli

@@ -141,9 +141,6 @@ void add_finding(Report& report, Method method, const MethodResult& finding) {
 }
 
 Report run(const ExtrapolateOptions& options, const Common& common) {
-    for (const std::string& input : options.training)
-        protect_input(input, {options.out, common.plot});
-    protect_input(options.file, {options.out, common.plot});
     const io::BasisFile file = options.read(options.file);
     const BasisTable table = file.table.select(options.window());
     const support::ExtrapolationSettings settings = settings_of(options);
@@ -156,10 +153,10 @@ Report run(const ExtrapolateOptions& options, const Common& common) {
     support::cluster::on_root([&] {
         detail::require(last.applicable, options.file, ": there is no ",
                         method_names.at(static_cast<std::size_t>(method)), " value: ", last.remark);
-        if (!options.out.empty()) io::write_csv(options.out, support::estimate_columns(history));
     });
 
     Report report{settings_json(options, settings), support::estimate_json(last.estimate)};
+    report.add_table(options.out, support::estimate_columns(history));
     report.results.update(
         {{"points", table.points().size()}, {"missing", file.missing}, {"nmax", last.nmax}});
     report.summary = fmt::format("{} points up to Nmax {}", table.points().size(), last.nmax);
@@ -173,8 +170,7 @@ Report run(const ExtrapolateOptions& options, const Common& common) {
     for (std::size_t i = 1; options.all() && i < method_names.size(); ++i)
         add_finding(report, static_cast<Method>(i),
                     extrapolator.apply(static_cast<Method>(i), table));
-    if (!last.estimate && support::cluster::is_root())
-        report.failure = "the method gave no value: " + last.remark;
+    if (!last.estimate) report.failure = "the method gave no value: " + last.remark;
     if (!common.plot.empty()) {
         support::ExtrapolationRow row{table, options.all() ? "tuda" : options.method, history};
         if (options.all())
@@ -186,10 +182,8 @@ Report run(const ExtrapolateOptions& options, const Common& common) {
 }
 
 void add_table_options(CLI::App& command, ExtrapolateOptions& options) {
-    command
-        .add_option(
-            "FILE", options.file,
-            "A table of Nmax, hw (MeV) and energy (MeV) or radius (fm); - is standard input")
+    add_input(command, "FILE", options.file,
+              "A table of Nmax, hw (MeV) and energy (MeV) or radius (fm); - is standard input")
         ->required();
     command.add_option("--observable", options.observable, "What to extrapolate")
         ->check(CLI::IsMember({"energy", "radius"}));
@@ -199,12 +193,8 @@ void add_table_options(CLI::App& command, ExtrapolateOptions& options) {
         ->transform(whole_number(0, BasisTable::max_nmax));
     command.add_option("--nmax", options.nmax, "The greatest Nmax to use")
         ->transform(whole_number(0, BasisTable::max_nmax));
-    command
-        .add_option("--hw", options.hw, "The least and the greatest hw to use (all; for ISU 10,30)")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->default_str("")
-        ->check(finite_number());
+    add_list(command, "--hw", options.hw,
+             "The least and the greatest hw to use (all; for ISU 10,30)");
     auto* protons =
         command
             .add_option("--protons", options.settings.protons,
@@ -220,8 +210,9 @@ void add_network_options(CLI::App& command, ExtrapolateOptions& options) {
     support::NetworkSettings& networks = options.settings.networks;
     CLI::App& group = *command.add_option_group("Training on first use");
     group.option_defaults()->always_capture_default();
-    add_list(group, "--training", options.training, "Your own tables for TUDa to learn from");
-    add_list(group, "--limits", options.limits, "Their converged values")->check(finite_number());
+    reads(add_list(group, "--training", options.training, "Your own tables for TUDa to learn from"),
+          split_list);
+    add_list(group, "--limits", options.limits, "Their converged values");
     group
         .add_option("--interactions", networks.interactions,
                     "Random forces for our training tables")
@@ -237,11 +228,11 @@ void add_network_options(CLI::App& command, ExtrapolateOptions& options) {
 
 void add_extrapolate(CLI::App& app) {
     const auto options = std::make_shared<ExtrapolateOptions>();
-    CLI::App& command =
-        add_command(app, "extrapolate",
-                    "The converged energy or radius from an oscillator basis, with an error",
-                    "extrapolate table.csv --protons 3 --neutrons 3 --plot table.png",
-                    [=](const Common& common) { return run(*options, common); });
+    CLI::App& command = add_command(
+        app, "extrapolate",
+        "The converged energy or radius from an oscillator basis, with an error",
+        "extrapolate table.csv --protons 3 --neutrons 3 --plot table.png",
+        [=](const Common& common) { return run(*options, common); }, Ranks::all);
     add_table_options(command, *options);
     std::vector<std::string> methods{"all"};
     methods.insert(methods.end(), method_names.begin(), method_names.end());
@@ -257,11 +248,10 @@ void add_extrapolate(CLI::App& app) {
     command
         .add_option("--least-cutoff", options->settings.least_cutoff,
                     "Of the naive infrared fit, in MeV")
-        ->check(positive_number());
+        ->transform(positive_number());
     add_seed_option(command, options->settings.seed);
-    command
-        .add_option("--out", options->out, "Write the result at each of the last five Nmax as CSV")
-        ->check(output_file());
+    add_output(command, "--out", options->out,
+               "Write the result at each of the last five Nmax as CSV");
     add_network_options(command, *options);
 }
 

@@ -260,7 +260,6 @@ support::Plot picture(const Subject& subject, Scheme scheme, const Trajectory& p
 }
 
 Report run(FlowCommand options, const Common& common) {
-    protect_input(options.file.name, {options.out, common.plot});
     Model& model = options.region.flow.model;
     if (options.scheme != "symmetric")
         model.scheme = options.scheme == "lpa" ? Scheme::lpa : Scheme::lpa_prime;
@@ -295,8 +294,8 @@ Report run(FlowCommand options, const Common& common) {
     add_region(report, subject, options);
     add_notes(report, notes);
     if (!options.out.empty()) {
-        threebody::io::write_csv(options.out,
-                                 support::trajectory_curves(*subject.spectrum, model.scheme, path));
+        report.add_table(options.out,
+                         support::trajectory_curves(*subject.spectrum, model.scheme, path));
     }
     if (!common.plot.empty()) report.plot = picture(subject, model.scheme, path);
     return report;
@@ -311,7 +310,7 @@ void add_flow(CLI::App& app) {
         "flow --ratio 0.75 --scheme lpa-prime --initial=30,0.01,1e-4 --plot flow.png",
         [=](const Common& common) { return run(*options, common); });
     const auto positive = [&](const char* name, auto& value, const char* purpose) {
-        return command.add_option(name, value, purpose)->check(positive_number());
+        return command.add_option(name, value, purpose)->transform(positive_number());
     };
     const auto choice = [&](const char* name, std::string& value, const char* purpose,
                             const std::vector<std::string>& words) {
@@ -331,7 +330,7 @@ void add_flow(CLI::App& app) {
             ->default_str("")
             ->needs(ratio);
     command.add_option("--strength", options->signal.strength, "1 is the BBP threshold")
-        ->check(finite_number())
+        ->transform(finite_number())
         ->needs(rank);
     command.add_flag("--threshold", options->threshold, "Find the strength that shrinks epsilon0")
         ->needs(rank);
@@ -350,15 +349,13 @@ void add_flow(CLI::App& app) {
     positive("--end", options->end, "The last k^2 (1 / samples, for unit variance)");
     positive("--tolerance", options->region.flow.tolerance, "Relative, for each step");
     add_list(command, "--initial", options->initial,
-             "Barred u2 or kappa, u4 and u6, as --initial=A,B,C")
-        ->check(finite_number());
+             "Barred u2 or kappa, u4 and u6, as --initial=A,B,C");
     add_list(command, "--box", options->box,
-             "Their ranges for R0, as --box=LOW,HIGH,LOW,HIGH,LOW,HIGH")
-        ->check(finite_number());
-    add_list(command, "--cells", options->cells, "Cells along each range (20,20,5)")
-        ->transform(whole_number(1, threebody::spectral::limits::cells));
+             "Their ranges for R0, as --box=LOW,HIGH,LOW,HIGH,LOW,HIGH");
+    add_list(command, "--cells", options->cells, "Cells along each range (20,20,5)",
+             whole_number(1, threebody::spectral::limits::cells));
     positive("--least-mass", options->region.least_mass, "The final barred u2 of a physical cell");
-    command.add_option("--out", options->out, "Write the trajectory as CSV")->check(output_file());
+    add_output(command, "--out", options->out, "Write the trajectory as CSV");
 }
 
 }  // namespace cli

@@ -8,7 +8,6 @@
 
 #include "command.hpp"
 #include "support/charts.hpp"
-#include "support/cluster.hpp"
 #include "support/progress.hpp"
 
 namespace cli {
@@ -24,8 +23,8 @@ struct GenerateOptions {
     std::string out;
 };
 
-void write(const GenerateOptions& options, const search::PotentialGenerator& generator) {
-    io::FileWriter file(options.out);
+void write_potentials(io::FileWriter& file, const GenerateOptions& options,
+                      const search::PotentialGenerator& generator) {
     file.write(io::npy_header<float>(options.count, options.shape.steps));
     support::ProgressBar bar("Generating");
     const std::size_t block = std::max<std::size_t>(64, 1'000'000 / options.shape.steps);
@@ -35,12 +34,11 @@ void write(const GenerateOptions& options, const search::PotentialGenerator& gen
             generator.rows(std::min(block, options.count - first), options.seed, first);
         file.write(rows.data(), rows.size() * sizeof(float));
     }
-    file.commit();
 }
 
 Report run(const GenerateOptions& options, const Common& common) {
     const search::PotentialGenerator generator(options.shape);
-    support::cluster::on_root([&] { write(options, generator); });
+
     Report report{{{"count", options.count},
                    {"steps", options.shape.steps},
                    {"log_range", options.shape.log_range},
@@ -48,6 +46,8 @@ Report run(const GenerateOptions& options, const Common& common) {
                   {{"out", options.out}},
                   fmt::format("Wrote {} scaled potentials of {} steps to {}\n", options.count,
                               options.shape.steps, options.out)};
+    report.files.push_back(
+        {options.out, [=](io::FileWriter& file) { write_potentials(file, options, generator); }});
     if (!common.plot.empty()) {
         const auto first =
             generator.rows<double>(std::min<std::size_t>(options.count, 8), options.seed);
@@ -73,9 +73,8 @@ void add_generate(CLI::App& app) {
                     [=](const Common& common) { return run(*options, common); });
     command.add_option("--count", options->count, "How many")
         ->transform(whole_number(1, 100'000'000));
-    command.add_option("--out", options->out, "The .npy file, float32 with one potential a row")
-        ->required()
-        ->check(output_file());
+    add_output(command, "--out", options->out, "The .npy file, float32 with one potential a row")
+        ->required();
     add_grid_options(command, options->shape);
     add_seed_option(command, options->seed);
 }

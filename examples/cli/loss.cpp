@@ -9,6 +9,7 @@
 #include <threebody/io/npy.hpp>
 
 #include "command.hpp"
+#include "support/array_output.hpp"
 #include "support/charts.hpp"
 #include "support/cluster.hpp"
 #include "support/progress.hpp"
@@ -79,7 +80,6 @@ std::vector<double> score_file(const LossOptions& options, const io::NpyReader& 
 }
 
 Report run(const LossOptions& options, const Common& common) {
-    protect_input(options.file, {options.out});
     const io::NpyReader reader(options.file);
     const std::vector<double> results = score_file(options, reader);
     Report report{options.channel.json(), nlohmann::json::object()};
@@ -95,13 +95,11 @@ Report run(const LossOptions& options, const Common& common) {
     if (common.json)
         report.results["pole_count"] =
             std::vector<std::size_t>(columns[2].values.begin(), columns[2].values.end());
-    support::cluster::on_root([&] {
-        if (io::Path(options.out).extension() == ".npy") {
-            io::save_npy<double>(options.out, results, result_count);
-        } else if (!options.out.empty()) {
-            io::write_csv(options.out, columns);
-        }
-    });
+    if (io::Path(options.out).extension() == ".npy") {
+        report.files.push_back(support::npy_output<double>(options.out, results, result_count));
+    } else if (!options.out.empty()) {
+        report.add_table(options.out, columns);
+    }
 
     std::vector<double> losses = columns[0].values;
     const std::size_t without = std::erase_if(losses, [](double loss) { return std::isnan(loss); });
@@ -138,17 +136,16 @@ void add_loss(CLI::App& app) {
     const auto options = std::make_shared<LossOptions>();
     CLI::App& command = add_command(
         app, "loss", "LCLoss, displacement and pole count of many scaled potentials",
-        "loss X.npy --out losses.csv", [=](const Common& common) { return run(*options, common); });
-    command
-        .add_option("FILE", options->file,
-                    "A .npy file with one scaled potential a row, on a logarithmic grid")
+        "loss X.npy --out losses.csv", [=](const Common& common) { return run(*options, common); },
+        Ranks::all);
+    add_input(command, "FILE", options->file,
+              "A .npy file with one scaled potential a row, on a logarithmic grid")
         ->required();
     command.add_option("--log-range", options->log_range, "Its radii run from exp(-RANGE) to 1")
-        ->check(positive_number());
+        ->transform(positive_number());
     options->channel.add_to(command);
     options->channel.add_poles_to(command);
-    command.add_option("--out", options->out, "Write one row of results for each, as CSV or .npy")
-        ->check(output_file());
+    add_output(command, "--out", options->out, "Write one row of results for each, as CSV or .npy");
 }
 
 }  // namespace cli

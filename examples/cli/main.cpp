@@ -1,22 +1,19 @@
 #include <csignal>
-#include <cstdio>
 #include <exception>
-#include <new>
+#include <span>
 #include <stdexcept>
 
 #include "command.hpp"
+#include "ranks.hpp"
 #include "support/cluster.hpp"
-#include "support/progress.hpp"
+#include "support/failure.hpp"
+#include "support/messages.hpp"
+#include "support/stop.hpp"
 
 namespace {
 
-int fail(const char* message, int status) {
-    if (support::cluster::is_root())
-        static_cast<void>(std::fprintf(stderr, "threebody: %s\n", message));
-    return status;
-}
-
-int run(int count, char** words) {
+void run(std::span<char* const> words) {
+    cli::require_same_command(words);
     CLI::App app("Few-body and renormalization-group physics.", "threebody");
     app.set_version_flag("--version", THREEBODY_VERSION);
     app.require_subcommand(0, 1);
@@ -27,33 +24,35 @@ int run(int count, char** words) {
           cli::add_extrapolate, cli::add_flow, cli::add_detect})
         add(app);
     try {
-        app.parse(count, words);
+        app.parse(static_cast<int>(words.size()), words.data());
     } catch (const CLI::Success& request) {
-        return app.exit(request);
+        if (support::cluster::is_root()) app.exit(request);
+        return;
+    } catch (const CLI::ParseError& error) {
+        throw std::invalid_argument(error.what());
     }
     if (app.get_subcommands().empty())
         throw std::invalid_argument("choose a subcommand\n\n" + app.help());
-    return 0;
 }
 
 }  // namespace
 
-int main(int count, char** words) {
-    const support::cluster::Membership membership;
-    support::catch_interrupts();
+int main(int count, char** arguments) {
+    const std::span<char* const> words(arguments, static_cast<std::size_t>(count));
     // A file past its size limit then fails like a full disk, with a message.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+    int status = 0;
     try {
-        return run(count, words);
-    } catch (const CLI::ParseError& error) {
-        return fail(error.what(), 2);
-    } catch (const std::invalid_argument& error) {
-        return fail(error.what(), 2);
-    } catch (const support::Interrupted&) {
-        return fail("interrupted; train and search go on from their checkpoint when run again", 1);
-    } catch (const std::bad_alloc&) {
-        return fail("out of memory", 1);
+        support::stop_on_signals();
+        cli::join_ranks(words);
+        support::cluster::together([&] { run(words); });
     } catch (const std::exception& error) {
-        return fail(error.what(), 1);
+        support::stop_if_told();  // Ctrl-C also cuts a piped input short, which is then no fault
+        const support::Failure failure = support::failure_of(error);
+        if (support::cluster::is_root()) support::print_error(failure.message);
+        status = failure.status;
     }
+    support::cluster::leave();
+    support::stop_if_told();
+    return status;
 }

@@ -34,9 +34,8 @@ struct OscillatorCommand {
         return support::spaced(4 * step, 16 * step, 13);
     }
 
-    [[nodiscard]] Report run(const Common& common) const {
+    [[nodiscard]] Report run() const {
         using faddeev::OscillatorLevel, support::each;
-        protect_input(source.file, {out, common.plot});
         const faddeev::PairPotential potential = source.smooth_to_threshold();
         std::vector<double> chosen = chosen_frequencies(potential);
         std::ranges::sort(chosen);
@@ -69,7 +68,7 @@ struct OscillatorCommand {
                             best.hbar_omega, best.energy, best.rms_radius);
             lowest = best.energy;
         }
-        if (!out.empty()) io::write_csv(out, columns);
+        report.add_table(out, columns);
         report.plot = {
             .script = source.labels("", "energy") +
                       fmt::format("set xlabel 'ħΩ'\nset cblabel 'N_{{max}}'\nset cbrange "
@@ -91,7 +90,7 @@ void add_oscillator(CLI::App& app) {
         add_command(app, "oscillator",
                     "Energy and radius in truncated oscillator bases, as a table for extrapolate",
                     "oscillator --model volkov --nmax 20 --hw 10,15,20,25,30 --out table.csv",
-                    [=](const Common& common) { return oscillator->run(common); });
+                    [=](const Common&) { return oscillator->run(); });
     oscillator->source.add_to(command);
     command.add_option("--bodies", oscillator->options.bodies, "2 or 3")
         ->transform(whole_number(2, 3));
@@ -100,12 +99,9 @@ void add_oscillator(CLI::App& app) {
     command.add_option("--nmin", oscillator->options.least_nmax, "The smallest")
         ->transform(whole_number(0, faddeev::max_oscillator_nmax));
     add_list(command, "--hw", oscillator->frequencies,
-             "Values of hbar omega, as A,B,... (13 that suit the range)")
-        ->check(positive_number());
-    command
-        .add_option("--out", oscillator->out,
-                    "Write the columns nmax, hw, energy and radius as CSV")
-        ->check(output_file());
+             "Values of hbar omega, as A,B,... (13 that suit the range)", positive_number());
+    add_output(command, "--out", oscillator->out,
+               "Write the columns nmax, hw, energy and radius as CSV");
 }
 
 }  // namespace cli

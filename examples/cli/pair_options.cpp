@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include <threebody/faddeev/units.hpp>
+#include <threebody/io/number.hpp>
 
-#include "support/progress.hpp"
 #include "support/statistics.hpp"
 
 namespace cli {
@@ -36,12 +36,12 @@ CLI::Validator unit_name(const faddeev::Unit& (*find)(std::string_view)) {
 }  // namespace
 
 void PairOptions::add_to(CLI::App& command, const std::string& rows) {
-    command.add_option("FILE", file, "A table, or - for standard input. " + rows);
+    add_input(command, "FILE", file, "A table, or - for standard input. " + rows);
     add_model_options(command);
     add_table_options(command);
     add_unit_options(command);
     command.add_option("--scale", scale, "Multiply the strength of the potential by this")
-        ->check(finite_number());
+        ->transform(finite_number());
 }
 
 void PairOptions::add_model_options(CLI::App& command) {
@@ -52,7 +52,7 @@ void PairOptions::add_model_options(CLI::App& command) {
         ->excludes("FILE");
     const auto parameter = [&](const char* name, std::optional<double>& value,
                                const char* purpose) {
-        command.add_option(name, value, purpose)->check(positive_number())->needs("--model");
+        command.add_option(name, value, purpose)->transform(positive_number())->needs("--model");
     };
     parameter("--depth", depth_, "The depth of the lennard-jones or morse well");
     parameter("--sigma", sigma_, "The radius at which lennard-jones passes through 0");
@@ -69,14 +69,13 @@ void PairOptions::add_table_options(CLI::App& command) {
             "Subtract this from the table's values first; `tail` is the constant they tend to")
         ->needs("FILE");
     command.add_option("--length-factor", length_factor_, "Multiply the table's radii by this")
-        ->check(positive_number())
+        ->transform(positive_number())
         ->needs("FILE");
     command.add_option("--energy-factor", energy_factor_, "Multiply its values by this")
-        ->check(positive_number())
+        ->transform(positive_number())
         ->needs("FILE");
     add_list(command, "--dispersion", dispersion_,
              "C6,C8,... of its tail -C6/r^6 - C8/r^8 - ..., after conversion (it is fitted)")
-        ->check(finite_number())
         ->needs("FILE");
 }
 
@@ -84,9 +83,9 @@ void PairOptions::add_unit_options(CLI::App& command) {
     command
         .add_option("--hbar2-over-m", hbar2_over_m,
                     "hbar^2/m of one particle, in the units after conversion")
-        ->check(positive_number());
+        ->transform(positive_number());
     command.add_option("--mass", mass_, "In its place, the mass of one particle in u")
-        ->check(positive_number())
+        ->transform(positive_number())
         ->excludes("--hbar2-over-m");
     command
         .add_option("--length-unit", units_.length,
@@ -153,14 +152,12 @@ faddeev::PairPotential PairOptions::model_potential(double mass_term) const {
 }
 
 io::RadialTable PairOptions::read(bool allow_origin) const {
-    io::RadialTable rows = io::radial_table(io::Table::read(file), {columns_, allow_origin});
-    support::check_interrupt();  // Ctrl-C ends standard input early
-    return rows;
+    return io::radial_table(io::Table::read(file), {columns_, allow_origin});
 }
 
 faddeev::TableOptions PairOptions::table_options() const {
     const bool tail = shift_ == "tail";
-    const double shift = tail ? 0 : io::detail::parse_number(shift_).value_or(NAN);
+    const double shift = tail ? 0 : io::parse_number(shift_).value_or(NAN);
     detail::require(std::isfinite(shift), "--shift: \"", shift_,
                     "\" is neither a number nor `tail`");
     return {.shift = shift,

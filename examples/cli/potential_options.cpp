@@ -27,7 +27,7 @@ void PotentialOptions::add_to(CLI::App& command) {
         ->description("The table holds V, and this is hbar^2/m of one particle");
     auto* table = command.get_option("FILE");
     command.add_option("--r-max", r_max, "Where the grid of a model ends (at twice its range)")
-        ->check(positive_number())
+        ->transform(positive_number())
         ->needs("--model");
     command
         .add_flag(
@@ -35,13 +35,13 @@ void PotentialOptions::add_to(CLI::App& command) {
             "The rows are samples of a smooth potential; resample them onto a logarithmic grid")
         ->needs(table);
     auto* law = command.add_option("--power", power, "Instead of a table, U = -exp(8s) / r^POWER")
-                    ->check(finite_number())
+                    ->transform(finite_number())
                     ->excludes("FILE", "--model", "--hbar2-over-m", "--mass", "--scale");
     auto* shift = command.add_option("--displacement", displacement, "Its s")
-                      ->check(finite_number())
+                      ->transform(finite_number())
                       ->needs(law);
     command.add_option("--strength", strength, "Its factor, in place of exp(8s)")
-        ->check(finite_number())
+        ->transform(finite_number())
         ->needs(law)
         ->excludes(shift);
     add_grid_options(command, shape);

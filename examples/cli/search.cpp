@@ -1,16 +1,13 @@
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <memory>
 #include <vector>
 
 #include <fmt/format.h>
 
-#include <threebody/io/npy.hpp>
-
 #include "command.hpp"
+#include "support/array_output.hpp"
 #include "support/charts.hpp"
-#include "support/cluster.hpp"
 #include "support/searches.hpp"
 #include "support/statistics.hpp"
 
@@ -92,19 +89,29 @@ std::vector<io::Column> history_columns(const ml::Rows<double>& history) {
             {"median", each(history.col(1))}};
 }
 
-void write_results(const io::Path& folder, const support::SearchResult& result,
-                   const ml::Rows<double>& potentials, const std::vector<Finding>& findings) {
-    io::write_csv(folder / "populations.csv", {{"population", support::numbered(findings.size())},
-                                               {"lc_loss", each(findings, loss_of)},
-                                               {"exponent", each(findings, exponent_of)},
-                                               {"displacement", each(findings, displacement_of)},
-                                               {"coverage", each(findings, coverage_of)},
-                                               {"converged", each(findings, &Finding::converged)}});
-    io::write_csv(folder / "history.csv", history_columns(result.history));
-    io::save_npy(folder / "potentials.npy", ml::as_span(potentials),
-                 static_cast<std::size_t>(potentials.cols()));
-    io::save_npy(folder / "latent.npy", ml::as_span(result.latent),
-                 static_cast<std::size_t>(result.latent.cols()));
+/// The files of --out. A stream takes only the first.
+std::vector<std::string> result_files(const std::string& out) {
+    if (is_stream(out)) return {out};
+    const io::Path folder = out;
+    return {folder / "populations.csv", folder / "history.csv", folder / "potentials.npy",
+            folder / "latent.npy"};
+}
+
+void add_result_files(Report& report, const std::vector<std::string>& names,
+                      const support::SearchResult& result, const ml::Rows<double>& potentials,
+                      const std::vector<Finding>& findings) {
+    report.add_table(names[0], {{"population", support::numbered(findings.size())},
+                                {"lc_loss", each(findings, loss_of)},
+                                {"exponent", each(findings, exponent_of)},
+                                {"displacement", each(findings, displacement_of)},
+                                {"coverage", each(findings, coverage_of)},
+                                {"converged", each(findings, &Finding::converged)}});
+    if (names.size() == 1) return;
+    report.add_table(names[1], history_columns(result.history));
+    report.files.push_back(support::npy_output(names[2], ml::as_span(potentials),
+                                               static_cast<std::size_t>(potentials.cols())));
+    report.files.push_back(support::npy_output(names[3], ml::as_span(result.latent),
+                                               static_cast<std::size_t>(result.latent.cols())));
 }
 
 support::Plot plot(const Grid<double>& grid, const ml::Rows<double>& before,
@@ -140,9 +147,6 @@ Report run(const SearchOptions& options, const Common& common) {
     settings.refine = !options.no_refine;
     // Meet bad settings before minutes of training.
     static_cast<void>(Scorer<>(options.training.shape.grid(), settings.score));
-    support::cluster::on_root([&] {
-        if (!options.out.empty()) std::filesystem::create_directories(options.out);
-    });
 
     const support::Model model = chosen_model(options);
     const search::GridShape shape = model.codec->shape();
@@ -190,10 +194,10 @@ Report run(const SearchOptions& options, const Common& common) {
 
     const ml::Rows<double> winners = search::displaced(result.winners, before);
     const ml::Rows<double> refined = search::displaced(result.refined, after);
-    support::cluster::on_root([&] {
-        if (!options.out.empty())
-            write_results(options.out, result, settings.refine ? refined : winners, after);
-    });
+    if (!options.out.empty()) {
+        add_result_files(report, result_files(options.out), result,
+                         settings.refine ? refined : winners, after);
+    }
     if (!common.plot.empty()) report.plot = plot(shape.grid(), winners, refined, result.history);
     report.delivered = [checkpoint] { checkpoint.discard(); };
     return report;
@@ -206,9 +210,9 @@ void add_search(CLI::App& app) {
     CLI::App& command = add_command(
         app, "search", "Search a codec's latent space for the potential with a limit cycle",
         "search --codec pca --out results --plot search.png",
-        [=](const Common& common) { return run(*options, common); });
-    command.add_option("--model", options->model,
-                       "A model from `train`; without one, it trains one and keeps it");
+        [=](const Common& common) { return run(*options, common); }, Ranks::all);
+    add_input(command, "--model", options->model,
+              "A model from `train`; without one, it trains one and keeps it");
     command
         .add_option("--populations", options->search.genetic.populations,
                     "Independent genetic searches")
@@ -218,7 +222,9 @@ void add_search(CLI::App& app) {
     command.add_flag("--no-refine", options->no_refine, "Stop after the paper's genetic algorithm");
     command.add_flag("--displacement-networks", options->search.displacement_networks,
                      "Displace by the paper's networks, not by the closed form");
-    command.add_option("--out", options->out, "A folder for the tables and the potentials");
+    CLI::Option* out =
+        command.add_option("--out", options->out, "A folder for the tables and the potentials");
+    writes(makes_folder(out), result_files);
     add_seed_option(command, options->search.genetic.seed);
     options->channel.add_to(command);
     options->channel.add_poles_to(command);

@@ -16,8 +16,8 @@ namespace cli {
 
 /// Adds FILE, which it returns, and the options that say how to read it.
 inline CLI::Option* add_spectrum_file(CLI::App& command, support::SpectrumFile& file) {
-    CLI::Option* name = command.add_option(
-        "FILE", file.name,
+    CLI::Option* name = add_input(
+        command, "FILE", file.name,
         "A table or .npy: data with one sample a row, a covariance matrix, or eigenvalues");
     for (CLI::Option* option :
          {command

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "command.hpp"
-#include "support/cluster.hpp"
 #include "support/statistics.hpp"
 
 namespace cli {
@@ -18,22 +17,17 @@ struct TrainOptions {
 };
 
 Report run(const TrainOptions& options) {
-    protect_input(options.training.data, {options.out});
-    std::vector<double> losses;
-    std::vector<double> spreads;
-    bool resumed = false;
-    support::cluster::on_root([&] {
-        resumed = support::train(options.training, [&](io::Tensors& file) {
-            file.write(options.out);
-            losses = support::each(file.matrix<double>("test_loss").reshaped());
-            spreads = support::each(file.matrix<float>("latent_spread").reshaped());
-        });
-    });
+    const auto [file, checkpoint, resumed] = support::train(options.training);
+    const std::vector<double> losses = support::each(file.matrix<double>("test_loss").reshaped());
+    const std::vector<double> spreads =
+        support::each(file.matrix<float>("latent_spread").reshaped());
     Report report{options.training.json(),
                   {{"test_loss", losses},
                    {"latent_spread", spreads},
                    {"resumed", resumed},
                    {"out", options.out}}};
+    report.files.push_back(support::bytes_output(options.out, file.bytes()));
+    report.delivered = [kept = checkpoint] { kept.discard(); };
     report.summary = resumed ? "Went on from a checkpoint\n" : "";
     report.summary += options.training.codec == "vae"
                           ? "Test L1 in scaled units, after each member:"
@@ -59,7 +53,7 @@ void add_train(CLI::App& app) {
     CLI::App& command =
         add_command(app, "train", "Train a codec of potentials: the boosted VAE ensemble, or PCA",
                     "train --out model.safetensors", [=](const Common&) { return run(*options); });
-    command.add_option("--out", options->out, "The model file")->required()->check(output_file());
+    add_output(command, "--out", options->out, "The model file")->required();
     add_training_options(command, options->training);
     add_seed_option(command, options->training.seed);
 }

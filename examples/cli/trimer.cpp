@@ -24,7 +24,7 @@ const std::map<std::string, faddeev::Method> trimer_methods{
     {"perimetric", faddeev::Method::perimetric}};
 
 /// Returns how far the norms in the file are from 1.
-double write_waves(const std::string& file, const faddeev::Trimers& found) {
+double add_waves(Report& report, const std::string& file, const faddeev::Trimers& found) {
     support::ProgressBar bar("Sampling");
     faddeev::WaveTable table =
         faddeev::wave_table(found.waves, [&](double share) { bar.update(share); });
@@ -35,7 +35,7 @@ double write_waves(const std::string& file, const faddeev::Trimers& found) {
     for (std::size_t i = 0; i < table.psi.size(); ++i)
         columns.push_back({fmt::format("psi{}", i), std::move(table.psi[i])});
     columns.push_back({"weight", std::move(table.weight)});
-    io::write_csv(file, columns);
+    report.add_table(file, std::move(columns));
     return error;
 }
 
@@ -117,7 +117,6 @@ struct TrimerCommand {
     }
 
     [[nodiscard]] Report run(const Common& common) const {
-        protect_input(source.file, {out, wavefunction, common.plot});
         const auto [strength, found] = solve(source.smooth());
         Report report{source.json(),
                       {{"dimer", found.dimer ? level_json(*found.dimer) : nlohmann::json()},
@@ -148,9 +147,9 @@ struct TrimerCommand {
                 fmt::format("These are the lowest {}; --states gives more.\n", found.levels.size());
         std::visit([&](const auto& grid) { describe(grid, report); }, found.grid);
         if (!found.converged()) report.failure = "the trimers did not converge: " + found.failure;
-        if (!out.empty()) io::write_csv(out, level_columns(found.levels));
+        report.add_table(out, level_columns(found.levels));
         constexpr double worst_norm = 0.01;
-        if (!wavefunction.empty() && write_waves(wavefunction, found) > worst_norm &&
+        if (!wavefunction.empty() && add_waves(report, wavefunction, found) > worst_norm &&
             found.converged())
             report.failure = "the rows of " + wavefunction + " do not resolve the wave functions";
         if (!common.plot.empty()) report.plot = plot(found);
@@ -169,7 +168,7 @@ void add_trimer(CLI::App& app) {
                     [=](const Common& common) { return trimer->run(common); });
     trimer->source.add_to(command);
     command.add_option("--tolerance", trimer->options.tolerance, "Relative error of each energy")
-        ->check(positive_number());
+        ->transform(positive_number());
     command
         .add_option("--states", trimer->options.states, "At most this many levels, from the lowest")
         ->transform(whole_number(1, TrimerOptions::max_states));
@@ -184,24 +183,24 @@ void add_trimer(CLI::App& app) {
     auto* width = command
                       .add_option("--three-body-width", trimer->force_width,
                                   "Add the force W = STRENGTH exp(-(R / WIDTH)^2)")
-                      ->check(positive_number());
+                      ->transform(positive_number());
     auto* strength =
         command.add_option("--three-body-strength", trimer->force_strength, "Its strength")
-            ->check(finite_number())
+            ->transform(finite_number())
             ->needs(width);
     auto* target =
         command
             .add_option("--tune-to", trimer->target,
                         "Choose its strength so that a level has this energy, as --tune-to=E")
-            ->check(finite_number())
+            ->transform(finite_number())
             ->needs(width)
             ->excludes(strength);
     command.add_option("--tune-level", trimer->target_level, "That level, from 0")
         ->transform(whole_number(0, TrimerOptions::max_states - 1))
         ->needs(target);
-    command.add_option("--out", trimer->out, "Write the levels as CSV")->check(output_file());
-    command.add_option("--wavefunction", trimer->wavefunction, "Write their wave functions as CSV")
-        ->check(output_file());
+    add_output(command, "--out", trimer->out, "Write the levels as CSV");
+    add_output(command, "--wavefunction", trimer->wavefunction,
+               "Write their wave functions as CSV");
 }
 
 }  // namespace cli

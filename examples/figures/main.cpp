@@ -9,7 +9,7 @@
 #include <CLI/CLI.hpp>
 
 #include "figures/limit-cycles/paper.hpp"
-#include "support/progress.hpp"
+#include "support/stop.hpp"
 
 namespace figure {
 
@@ -59,12 +59,16 @@ void publish(Figure figure, const support::Path& stem, bool picture) {
     }
     figure.plot.script.insert(0, variables);
     if (!numbers.empty()) figure.plot.data.push_back({"numbers", numbers});
-    support::save_sources(figure.plot, stem);
+    std::vector<support::Output> files = support::sources(figure.plot, stem);
     try {
-        if (picture) support::draw(figure.plot, stem.string() + ".png");
+        if (picture) files.push_back(support::draw(figure.plot, stem.string() + ".png"));
     } catch (const support::NoGnuplot& missing) {
         fmt::print(stderr, "{}; the data and the script are written\n", missing.what());
+    } catch (const std::runtime_error&) {
+        support::write_together(files);  // they show what gnuplot could not draw
+        throw;
     }
+    support::write_together(files);
 }
 
 int run(int count, char** words) {
@@ -81,12 +85,16 @@ int run(int count, char** words) {
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
     }
-    support::catch_interrupts();
+    support::stop_on_signals();
     const auto* program = std::ranges::find(programs, name, &Program::name);
     if (program == programs.end())
         throw std::invalid_argument("call it by one of its names in bin/figures");
     if (folder.empty()) folder = fmt::format("build/figures/{}", program->paper);
     std::filesystem::create_directories(folder);
+    {
+        const support::DeferStop defer;
+        threebody::io::check_writable(support::Path(folder) / (name + ".gp"));
+    }
     for (const Figure& figure : program->draw(reduced)) {
         const std::string& stem = figure.name.empty() ? name : figure.name;
         fmt::print("{}\n", stem);

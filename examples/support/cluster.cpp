@@ -1,14 +1,20 @@
 #include "support/cluster.hpp"
 
 #include <algorithm>
-#include <array>
+#include <chrono>
 #include <cstdint>
-#include <cstdlib>
+#include <optional>
 #include <stdexcept>
+#include <thread>
 
 #ifdef THREEBODY_WITH_MPI
 #include <mpi.h>
 #endif
+
+#include "support/failure.hpp"
+#include "support/messages.hpp"
+#include "support/progress.hpp"
+#include "support/stop.hpp"
 
 namespace support::cluster {
 
@@ -17,6 +23,8 @@ namespace {
 struct Place {
     int rank = 0;
     int size = 1;
+    bool joined = false;
+    bool failed = false;  ///< all ranks know of an error, and are on their way out
 };
 
 Place& place() {
@@ -24,13 +32,13 @@ Place& place() {
     return here;
 }
 
-/// Starting MPI takes a third of a second, so a lone process does without.
-bool was_launched() {
-    return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
-                               [](const char* name) { return std::getenv(name) != nullptr; });
+std::string with_rank(const std::string& message, int rank) {
+    return rank == 0 ? message : "rank " + std::to_string(rank) + ": " + message;
 }
 
 #ifdef THREEBODY_WITH_MPI
+
+constexpr bool has_mpi = true;
 
 void start() {
     int provided = 0;
@@ -39,7 +47,7 @@ void start() {
     MPI_Comm_size(MPI_COMM_WORLD, &place().size);
 }
 
-void stop() {
+void finish() {
     MPI_Finalize();
 }
 
@@ -51,19 +59,36 @@ void broadcast(void* data, std::size_t bytes, int source) {
     }
 }
 
-int least_over_ranks(int value) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    return value;
+/// Waits for all ranks, and returns the lowest that has failed, or else their number.
+int first_failed(const std::optional<Failure>& failure) {
+    constexpr double patience_seconds = 2;     // of a rank that has failed
+    constexpr double spinning_seconds = 0.05;  // a longer wait leaves the core to those that work
+    int first = failure ? place().rank : size();
+    MPI_Request request{};
+    MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
+    const Stopwatch waiting;
+    while (true) {
+        int done = 0;
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        if (done != 0) return first;
+        if (failure && waiting.seconds() > patience_seconds) {
+            print_error(with_rank(failure->message, place().rank));
+            MPI_Abort(MPI_COMM_WORLD, failure->status);
+        }
+        if (waiting.seconds() > spinning_seconds)
+            std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
 }
 
 #else
 
-// Each process then does the whole job, and all write the same results.
+constexpr bool has_mpi = false;
+
 void start() {}
-void stop() {}
+void finish() {}
 void broadcast(void* /*data*/, std::size_t /*bytes*/, int /*source*/) {}
-int least_over_ranks(int value) {
-    return value;
+int first_failed(const std::optional<Failure>& /*failure*/) {
+    return size();
 }
 
 #endif
@@ -75,35 +100,20 @@ void broadcast(std::string& text, int source) {
     broadcast(text.data(), text.size(), source);
 }
 
-/// Runs the work, and throws the error of the lowest rank that had one on all of them.
-void together(const std::function<void()>& work) {
-    if (size() == 1) {
-        work();
-        return;
-    }
-    std::string error;  // its first letter tells bad input from other failures
-    try {
-        work();
-    } catch (const std::invalid_argument& thrown) {
-        error = std::string("i") + thrown.what();
-    } catch (const std::exception& thrown) {
-        error = std::string("f") + thrown.what();
-    }
-    const int failed = least_over_ranks(error.empty() ? size() : place().rank);
-    if (failed == size()) return;
-    broadcast(error, failed);
-    if (error.front() == 'i') throw std::invalid_argument(error.substr(1));
-    throw std::runtime_error(error.substr(1));
-}
-
 }  // namespace
 
-Membership::Membership() {
-    if (was_launched()) start();
+bool is_available() {
+    return has_mpi;
 }
 
-Membership::~Membership() {
-    if (was_launched()) stop();
+void join() {
+    start();
+    place().joined = true;
+}
+
+void leave() {
+    if (place().joined) finish();
+    place() = {};
 }
 
 int size() {
@@ -111,6 +121,29 @@ int size() {
 }
 bool is_root() {
     return place().rank == 0;
+}
+
+// Every exchange begins with `first_failed`. So a rank that throws between two of them, and comes
+// to that call in an outer `together`, meets the others in their next inner one.
+void together(const std::function<void()>& work) {
+    std::optional<Failure> failure;
+    try {
+        work();
+    } catch (const std::exception& error) {
+        if (size() == 1 || place().failed) throw;
+        stop_if_told();
+        failure = failure_of(error);
+    }
+    if (size() == 1) return;
+    const int rank = first_failed(failure);
+    if (rank == size()) return;
+    Failure first = failure.value_or(Failure{});
+    broadcast(&first.status, sizeof first.status, rank);
+    broadcast(first.message, rank);
+    place().failed = true;
+    if (first.status == Failure::bad_input)
+        throw std::invalid_argument(with_rank(first.message, rank));
+    throw std::runtime_error(with_rank(first.message, rank));
 }
 
 void on_root(const std::function<void()>& work) {

@@ -2,8 +2,14 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <stdexcept>
+#include <system_error>
 #include <utility>
+
+#include "support/cluster.hpp"
+#include "support/messages.hpp"
+#include "support/stop.hpp"
 
 namespace support {
 
@@ -11,13 +17,35 @@ namespace io = threebody::io;
 
 namespace {
 
-io::Path cache_folder() {
+/// The XDG specification calls a relative path invalid. Empty if there is no valid one.
+io::Path find_cache_folder() {
     for (const auto& [variable, below] :
          {std::pair{"XDG_CACHE_HOME", "threebody"}, {"HOME", ".cache/threebody"}}) {
         const char* value = std::getenv(variable);
-        if (value != nullptr && *value != '\0') return io::Path(value) / below;
+        if (value == nullptr || *value == '\0') continue;
+        if (io::Path(value).is_absolute()) return io::Path(value) / below;
+        if (cluster::is_root())
+            warn(std::string(variable) + " is not an absolute path, so it is ignored");
     }
-    throw std::invalid_argument("set XDG_CACHE_HOME to a folder for models and checkpoints");
+    return {};
+}
+
+const io::Path& cache_folder() {
+    static const io::Path folder = find_cache_folder();
+    return folder;
+}
+
+/// The files that the cache could not take. They last for this run.
+std::map<io::Path, std::string>& unsaved() {
+    static std::map<io::Path, std::string> files;
+    return files;
+}
+
+void warn_of_cache(const std::string& cause) {
+    static bool warned = false;
+    if (!std::exchange(warned, true))
+        warn("the cache cannot keep models and checkpoints: " + cause +
+             "; set XDG_CACHE_HOME to a folder for them");
 }
 
 }  // namespace
@@ -27,7 +55,15 @@ Kept::Kept(const std::string& kind, const nlohmann::json& settings)
       path_(cache_folder() / (kind + '-' + io::checksum({settings_}) + ".safetensors")) {}
 
 std::string Kept::bytes() const {
-    return std::filesystem::exists(path_) ? io::read_file(path_, io::Tensors::max_bytes) : "";
+    if (const auto file = unsaved().find(path_); file != unsaved().end()) return file->second;
+    std::error_code unreachable;
+    if (cache_folder().empty() || !std::filesystem::exists(path_, unreachable)) return "";
+    try {
+        return io::read_file(path_, io::Tensors::max_bytes);
+    } catch (const std::exception& error) {
+        warn_of_cache(error.what());
+        return "";
+    }
 }
 
 std::optional<io::Tensors> Kept::open(std::string bytes) const {
@@ -38,13 +74,26 @@ std::optional<io::Tensors> Kept::open(std::string bytes) const {
 }
 
 void Kept::save(io::Tensors& file) const {
+    const DeferStop defer;
     file.set_text("settings", settings_);
-    std::filesystem::create_directories(path_.parent_path());
-    file.write(path_);
+    std::string bytes = file.bytes();
+    try {
+        if (cache_folder().empty()) throw std::runtime_error("there is no home folder");
+        std::error_code error;
+        std::filesystem::create_directories(cache_folder(), error);
+        if (error) throw std::system_error(error, "cannot make " + cache_folder().string());
+        io::write_file(path_, bytes);
+        unsaved().erase(path_);
+    } catch (const std::runtime_error& error) {
+        warn_of_cache(error.what());
+        unsaved()[path_] = std::move(bytes);
+    }
 }
 
 void Kept::discard() const {
-    std::filesystem::remove(path_);
+    unsaved().erase(path_);
+    std::error_code ignored;  // a checkpoint that stays does no harm
+    if (!cache_folder().empty()) std::filesystem::remove(path_, ignored);
 }
 
 }  // namespace support

@@ -10,6 +10,7 @@
 namespace support {
 
 /// A model or checkpoint in $XDG_CACHE_HOME/threebody, under a key made of all that it depends on.
+/// If the cache cannot be used, that is a warning, and the file is kept in memory for this run.
 /// Under MPI, only the root may save and discard.
 class Kept {
 public:
@@ -23,7 +24,7 @@ public:
 
     [[nodiscard]] std::optional<threebody::io::Tensors> load() const { return open(bytes()); }
 
-    /// Stamps the file with the settings, and writes it.
+    /// Stamps the file with the settings, and writes it. A stop waits for that.
     void save(threebody::io::Tensors& file) const;
 
     void discard() const;

@@ -1,6 +1,7 @@
 #include "support/models.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <tuple>
@@ -11,9 +12,9 @@
 #include <threebody/search/random_potentials.hpp>
 
 #include "support/cluster.hpp"
-#include "support/kept.hpp"
 #include "support/progress.hpp"
 #include "support/statistics.hpp"
+#include "support/stop.hpp"
 
 namespace support {
 
@@ -85,6 +86,7 @@ ml::Ensemble<Member> boost_members(ml::Examples training, ml::Examples test,
     ProgressBar bar(label, done() / members);
     while (done() < members) {
         booster.add_member([&](double share) { bar.update((done() + share) / members); });
+        const DeferStop defer;
         io::Tensors file;
         io::store(file, booster.ensemble());
         checkpoint.save(file);
@@ -92,8 +94,7 @@ ml::Ensemble<Member> boost_members(ml::Examples training, ml::Examples test,
     return booster.ensemble();
 }
 
-bool train_as(const nlohmann::json& name, const TrainingSettings& settings,
-              const std::function<void(io::Tensors&)>& save) {
+Trained train_as(const nlohmann::json& name, const TrainingSettings& settings) {
     const Kept checkpoint("training", name);
     const std::optional<io::Tensors> saved = checkpoint.load();
     ml::Rows<> training;
@@ -125,9 +126,7 @@ bool train_as(const nlohmann::json& name, const TrainingSettings& settings,
         store(codec, each(codec.model().stages, &ml::VaeEnsemble::Stage::test_loss));
     }
     file.set_text("training", name.dump());
-    save(file);
-    checkpoint.discard();
-    return saved.has_value();
+    return {std::move(file), checkpoint, saved.has_value()};
 }
 
 /// The kept file on every rank, made by the root first if there is none.
@@ -175,16 +174,17 @@ std::pair<ml::Rows<>, ml::Rows<>> potential_sets(const TrainingSettings& setting
     return sets;
 }
 
-bool train(const TrainingSettings& settings, const std::function<void(io::Tensors&)>& save) {
-    return train_as(key(settings), settings, save);
+Trained train(const TrainingSettings& settings) {
+    return train_as(key(settings), settings);
 }
 
 Model kept_model(const TrainingSettings& settings) {
     nlohmann::json name;
     return Model(kept_or_made([&] { return Kept("model", name = key(settings)); },
                               [&](const Kept& kept) {
-                                  train_as(name, settings,
-                                           [&](io::Tensors& file) { kept.save(file); });
+                                  Trained trained = train_as(name, settings);
+                                  kept.save(trained.file);
+                                  trained.checkpoint.discard();
                               }));
 }
 

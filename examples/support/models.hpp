@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -14,6 +13,8 @@
 #include <threebody/ml/regressor.hpp>
 #include <threebody/score.hpp>
 #include <threebody/search/codec.hpp>
+
+#include "support/kept.hpp"
 
 // Training with checkpoints, and models that are trained on first use and kept.
 
@@ -47,10 +48,14 @@ inline constexpr int test_stride = 11;
 [[nodiscard]] std::pair<threebody::ml::Rows<>, threebody::ml::Rows<>> potential_sets(
     const TrainingSettings& settings);
 
-/// Trains a model, going on from the checkpoint of an earlier run with the same settings. The
-/// checkpoint stays until `save` has succeeded. Returns whether there was one.
-bool train(const TrainingSettings& settings,
-           const std::function<void(threebody::io::Tensors&)>& save);
+struct Trained {
+    threebody::io::Tensors file;
+    Kept checkpoint;  ///< discard it once the file is safe
+    bool resumed;
+};
+
+/// Trains a model, going on from the checkpoint of an earlier run with the same settings.
+[[nodiscard]] Trained train(const TrainingSettings& settings);
 
 /// The kept model with these settings, trained now if there is none.
 [[nodiscard]] Model kept_model(const TrainingSettings& settings);

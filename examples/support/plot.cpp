@@ -1,11 +1,12 @@
 #include "support/plot.hpp"
 
+#include <algorithm>
+#include <cctype>
+#include <cstdio>
 #include <cstdlib>
 #include <system_error>
 
 #include <fmt/format.h>
-
-#include <threebody/io/detail/cells.hpp>
 
 #include "support/process.hpp"
 
@@ -34,15 +35,16 @@ set key noautotitle Left reverse samplen 2
 )";
 
 std::string terminal(const Plot& plot, const Path& picture) {
-    const std::string kind = io::detail::lower_case(picture.extension().string());
+    std::string kind = picture.extension().string();
+    std::ranges::transform(kind, kind.begin(), [](unsigned char c) { return std::tolower(c); });
     if (kind == ".png")
         return fmt::format("set terminal pngcairo size {},{} font 'sans,15'\n", plot.width,
                            plot.height);
     if (kind == ".svg")
         return fmt::format("set terminal svg size {},{} font 'sans,20' background 'white'\n",
                            plot.width, plot.height);
-    io::detail::require(kind == ".pdf", picture.string(),
-                        ": a plot must be named .png, .svg or .pdf");
+    threebody::detail::require(kind == ".pdf", picture.string(),
+                               ": a plot must be named .png, .svg or .pdf");
     return fmt::format("set terminal pdfcairo size {},{} font 'sans,16'\n", plot.width / 130.0,
                        plot.height / 130.0);
 }
@@ -51,16 +53,18 @@ std::string terminal(const Plot& plot, const Path& picture) {
 std::string run_gnuplot(const std::string& script) {
     const File input = temporary_file(script);
     const File output = temporary_file();
+    const File complaints = temporary_file();
     // The script is UTF-8, and in a locale that is not, gnuplot warns on every plot.
     setenv("LC_ALL", "C.UTF-8", 1);
     int status = 0;
     try {
-        status = wait_for(
-            spawn({"gnuplot", "--default-settings"}, {.in = input.get(), .out = output.get()}));
+        status = run_program({"gnuplot", "--default-settings"},
+                             {input.get(), output.get(), complaints.get()});
     } catch (const std::system_error& error) {
         if (error.code() == std::errc::no_such_file_or_directory) throw NoGnuplot();
         throw;
     }
+    static_cast<void>(std::fputs(contents(complaints).c_str(), stderr));
     if (status != 0) throw std::runtime_error("gnuplot could not draw the plot");
     return contents(output);
 }
@@ -87,15 +91,16 @@ void check_picture_name(const Path& picture) {
     static_cast<void>(terminal({}, picture));
 }
 
-void draw(const Plot& plot, const Path& picture) {
+Output draw(const Plot& plot, const Path& picture) {
     std::string script = terminal(plot, picture).append(style);
     for (const auto& [name, columns] : plot.data) {
         script += fmt::format("${0} << END\n{1}END\n{0} = \"${0}\"\n", name, io::to_csv(columns));
     }
-    io::write_file(picture, run_gnuplot(script + plot.script + '\n'));
+    return bytes_output(picture, run_gnuplot(script + plot.script + '\n'));
 }
 
-void save_sources(const Plot& plot, const Path& stem) {
+std::vector<Output> sources(const Plot& plot, const Path& stem) {
+    std::vector<Output> files;
     const std::string base = stem.filename().string();
     std::string script =
         terminal(plot, base + ".png") + "set output " + literal(base + ".png") + '\n';
@@ -103,10 +108,11 @@ void save_sources(const Plot& plot, const Path& stem) {
     for (const auto& [name, columns] : plot.data) {
         const std::string file =
             plot.data.size() == 1 ? base + ".csv" : fmt::format("{}_{}.csv", base, name);
-        io::write_csv(stem.parent_path() / file, columns);
+        files.push_back(csv_output(stem.parent_path() / file, columns));
         script += fmt::format("{} = {}\n", name, literal(file));
     }
-    io::write_file(stem.parent_path() / (base + ".gp"), script + plot.script + '\n');
+    files.push_back(bytes_output(stem.parent_path() / (base + ".gp"), script + plot.script + '\n'));
+    return files;
 }
 
 }  // namespace support

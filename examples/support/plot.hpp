@@ -7,6 +7,8 @@
 
 #include <threebody/io/csv.hpp>
 
+#include "support/outputs.hpp"
+
 namespace support {
 
 using threebody::io::Column;
@@ -37,10 +39,10 @@ struct NoGnuplot : std::runtime_error {
 void check_picture_name(const Path& picture);
 
 /// Draws the plot. No file name reaches gnuplot, and no shell is involved.
-void draw(const Plot& plot, const Path& picture);
+[[nodiscard]] Output draw(const Plot& plot, const Path& picture);
 
-/// Writes STEM.gp and the data, as STEM.csv or STEM_NAME.csv. In their folder, `gnuplot STEM.gp`
+/// STEM.gp and the data, as STEM.csv or STEM_NAME.csv. In their folder, `gnuplot STEM.gp`
 /// draws STEM.png.
-void save_sources(const Plot& plot, const Path& stem);
+[[nodiscard]] std::vector<Output> sources(const Plot& plot, const Path& stem);
 
 }  // namespace support

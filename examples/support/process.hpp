@@ -34,4 +34,7 @@ struct Streams {
 /// The exit status, or 128 plus the signal that ended the program.
 int wait_for(pid_t process);
 
+/// Starts a program and waits for it. A stop ends it, and all that it has started.
+[[nodiscard]] int run_program(Words command, const Streams& streams);
+
 }  // namespace support

@@ -1,7 +1,6 @@
 #include "support/progress.hpp"
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <utility>
 
@@ -12,34 +11,20 @@
 
 namespace support {
 
-namespace {
-volatile std::sig_atomic_t interrupted = 0;
-}
-
-void catch_interrupts() {
-    // One rank must not leave the others waiting; mpirun ends them all itself.
-    if (cluster::size() > 1) return;
-    struct sigaction action{};
-    action.sa_handler = [](int) { interrupted = 1; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND);
-    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
-
-void check_interrupt() {
-    if (interrupted != 0) throw Interrupted();
-}
-
 ProgressBar::ProgressBar(std::string label, double start)
     : label_(std::move(label)),
       start_(start),
       visible_(cluster::is_root() && isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {
-    if (drawn_at_ > 0) static_cast<void>(std::fputs("\r\033[K", stderr));
+    erase();
+}
+
+void ProgressBar::erase() const {
+    if (visible_) static_cast<void>(std::fputs("\r\033[K", stderr));
 }
 
 void ProgressBar::update(double share) {
-    check_interrupt();
     const double now = clock_.seconds();
     if (!visible_ || now < drawn_at_ + 0.1) return;
     drawn_at_ = now;

@@ -1,22 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <stdexcept>
 #include <string>
 
+#include "support/stop.hpp"
+
 namespace support {
-
-/// The user pressed Ctrl-C, or the job was told to end.
-struct Interrupted : std::runtime_error {
-    Interrupted() : std::runtime_error("interrupted") {}
-};
-
-/// Makes the next progress update after Ctrl-C throw Interrupted, so that no half-written file
-/// stays behind. A second Ctrl-C ends the program at once.
-void catch_interrupts();
-
-/// Throws Interrupted after Ctrl-C.
-void check_interrupt();
 
 class Stopwatch {
 public:
@@ -41,11 +30,14 @@ public:
     void update(double share);
 
 private:
+    void erase() const;
+
     std::string label_;
     double start_;
     bool visible_;
     Stopwatch clock_;
     double drawn_at_ = 0;
+    OnStop erase_on_stop_{[this] { erase(); }};
 };
 
 }  // namespace support

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <utility>
 
 #include <threebody/io/model_file.hpp>
 #include <threebody/search/latent_loss.hpp>
@@ -11,6 +12,7 @@
 #include "support/cluster.hpp"
 #include "support/progress.hpp"
 #include "support/statistics.hpp"
+#include "support/stop.hpp"
 
 namespace support {
 
@@ -76,19 +78,22 @@ public:
         };
         ProgressBar bar("Genetic search", result_.resumed ? share() : 0);
         while (result_.history.rows() <= settings_.generations) {
+            ml::Populations next = state_;
             if (result_.history.rows() == 0) {
-                state_ =
-                    ml::first_generation(model_->codec->latent_size(), loss, settings_.genetic);
+                next = ml::first_generation(model_->codec->latent_size(), loss, settings_.genetic);
             } else {
-                ml::evolve(state_, loss, settings_.genetic);
+                ml::evolve(next, loss, settings_.genetic);
             }
             std::vector<double> best;
             for (ml::Index p = 0; p < settings_.genetic.populations; ++p) {
-                best.push_back(state_.losses[static_cast<std::size_t>(
-                    ml::fittest(state_, settings_.genetic, p))]);
+                best.push_back(
+                    next.losses[static_cast<std::size_t>(ml::fittest(next, settings_.genetic, p))]);
             }
-            append_rows(result_.history, {std::ranges::min(best), median(best)});
-            save(state_.generation == 0 || state_.generation == settings_.generations);
+            advance([&] {
+                state_ = std::move(next);
+                append_rows(result_.history, {std::ranges::min(best), median(best)});
+            });
+            save_if_due(state_.generation == 0 || state_.generation == settings_.generations);
             bar.update(share());
         }
         result_.genetic_seconds = clock.seconds();
@@ -106,17 +111,18 @@ public:
             [] { return std::to_string(8 * detail::thread_count() * cluster::size()); }));
         while (result_.refined.rows() < latent.rows()) {
             const ml::Index first = result_.refined.rows();
-            append_rows(
-                result_.refined,
+            const std::vector<double> refined =
                 on_all_ranks(latent.middleRows(first, std::min(round, latent.rows() - first)),
-                             model_->codec->shape().steps, std::cref(refiner)));
-            save(result_.refined.rows() == latent.rows());
+                             model_->codec->shape().steps, std::cref(refiner));
+            advance([&] { append_rows(result_.refined, refined); });
+            save_if_due(result_.refined.rows() == latent.rows());
             bar.update(share());
         }
         result_.refinement_seconds = clock.seconds();
     }
 
     SearchResult run() {
+        const OnStop last_save([this] { save(); });
         evolve();
         result_.latent = ml::winners(state_, settings_.genetic);
         result_.winners = model_->codec->decode(result_.latent).cast<double>();
@@ -125,19 +131,31 @@ public:
     }
 
 private:
-    /// Saves as often as it can without spending more than a fiftieth of the time on it.
-    void save(bool now) {
-        cluster::on_root([&] {
-            if (!now && since_saving_.seconds() < 50 * saving_seconds_) return;
-            const Stopwatch clock;
-            io::Tensors file;
-            io::store(file, state_);
-            file.add("history", result_.history);
-            file.add("refined", result_.refined);
-            checkpoint_->save(file);
-            saving_seconds_ = clock.seconds();
-            since_saving_ = {};
-        });
+    /// Changes what a checkpoint holds. A stop saves the state before it or after it.
+    template <class Change>
+    void advance(Change change) {
+        const DeferStop defer;
+        change();
+        unsaved_ = true;
+    }
+
+    void save() {
+        const DeferStop defer;
+        if (!std::exchange(unsaved_, false) || !cluster::is_root()) return;
+        io::Tensors file;
+        io::store(file, state_);
+        file.add("history", result_.history);
+        file.add("refined", result_.refined);
+        checkpoint_->save(file);
+    }
+
+    /// Against a crash, it saves as often as a fiftieth of the time allows.
+    void save_if_due(bool now) {
+        if (!now && since_saving_.seconds() < 50 * saving_seconds_) return;
+        const Stopwatch clock;
+        save();
+        saving_seconds_ = clock.seconds();
+        since_saving_ = {};
     }
 
     const Model* model_;
@@ -145,6 +163,7 @@ private:
     const Kept* checkpoint_;
     ml::Populations state_;
     SearchResult result_;
+    bool unsaved_ = false;
     Stopwatch since_saving_;
     double saving_seconds_ = 0;
 };

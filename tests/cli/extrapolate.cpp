@@ -109,11 +109,8 @@ TEST_CASE("two MPI ranks share the ISU networks, with the bits of one process") 
     const test::Workspace& work = baker();
     const Words arguments =
         small() + Words{"--networks", "101", "--protons", "1", "--neutrons", "2", "--threads", "1"};
-    const test::Outcome shared =
-        work.execute(Words{"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-                           "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_btl=self,vader",
-                           THREEBODY_MPIEXEC, "-n", "2", THREEBODY_COMMAND} +
-                     arguments + Words{"--json"});
+    const test::Outcome shared = work.execute(test::mpirun() + Words{"-n", "2", THREEBODY_COMMAND} +
+                                              arguments + Words{"--json"});
     INFO(shared.error);
     REQUIRE(shared.status == 0);
     CHECK(nlohmann::json::parse(shared.out)["methods"] == work.json(arguments)["methods"]);

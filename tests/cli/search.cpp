@@ -89,7 +89,7 @@ TEST_CASE("train goes on from its checkpoint to the same bits") {
     CHECK(result["test_loss"][3] < result["test_loss"][0]);
     CHECK(result["resumed"] == false);
     for (const int signal : {SIGKILL, SIGINT}) {
-        CHECK(work.interrupt(train + Words{"--out", "parts"}, "training", signal).status != 0);
+        CHECK(work.interrupt(train + Words{"--out", "parts"}, "training", signal).signal == signal);
         CHECK(work.json(train + Words{"--out", "other", "--seed", "2"})["resumed"] == false);
         CHECK(work.json(train + Words{"--out", "parts"})["resumed"] == true);
         CHECK(test::contents(work / "parts") == test::contents(work / "whole"));
@@ -163,11 +163,8 @@ TEST_CASE("search can displace by the paper's networks") {
 TEST_CASE("two MPI ranks give the bits of one process") {
     const test::Workspace work;
     const auto on_two_ranks = [&](const Words& arguments) {
-        // Open MPI's switches for containers, where tests run as root on few cores.
-        return work.execute(Words{"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-                                  "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_btl=self,vader",
-                                  THREEBODY_MPIEXEC, "-n", "2", THREEBODY_COMMAND} +
-                            arguments + Words{"--json", "--threads", "1"});
+        return work.execute(test::mpirun() + Words{"-n", "2", THREEBODY_COMMAND} + arguments +
+                            Words{"--json", "--threads", "1"});
     };
     work.json({"generate", "--count", "101", "--out", "x.npy"});
     for (const auto& [arguments, key] :

@@ -1,9 +1,13 @@
 #include "workspace.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
 #include <thread>
+
+#include <sys/wait.h>
 
 #include "support/check.hpp"
 
@@ -15,21 +19,57 @@ std::string contents(const std::string& path) {
     return threebody::io::read_file(path, 1U << 28U);
 }
 
+bool eventually(const std::function<bool()>& condition) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    while (!condition()) {
+        if (std::chrono::steady_clock::now() > deadline) return false;
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    return true;
+}
+
+#ifdef THREEBODY_MPIEXEC
+Words mpirun() {
+    // Open MPI's switches for containers, where tests run as root on few cores. A job that hangs
+    // fails after the timeout.
+    return {"OMPI_ALLOW_RUN_AS_ROOT=1",
+            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+            "OMPI_MCA_rmaps_base_oversubscribe=1",
+            "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+            "OMPI_MCA_btl=self,vader",
+            "MPIEXEC_TIMEOUT=300",
+            THREEBODY_MPIEXEC};
+}
+#endif
+
 Outcome Workspace::execute(const Words& command, const std::string& input,
                            const std::function<void(pid_t)>& meanwhile) const {
     const support::File in = support::temporary_file(input);
     const support::File out = support::temporary_file();
     const support::File error = support::temporary_file();
-    const pid_t process = support::spawn(
-        Words{"env", "-C", folder_ / "", "XDG_CACHE_HOME=" + folder_ / "cache"} + command,
-        {in.get(), out.get(), error.get()});
+    const char* const path = std::getenv("PATH");
+    const std::string programs =
+        std::filesystem::path(THREEBODY_COMMAND).parent_path().string() + ':' + (path ? path : "");
+    // A test run in the background would pass on that it ignores SIGINT.
+    const pid_t process =
+        support::spawn(Words{"env", "--default-signal", "-C", folder_ / "", "PATH=" + programs,
+                             "XDG_CACHE_HOME=" + folder_ / "cache"} +
+                           command,
+                       {in.get(), out.get(), error.get()});
     if (meanwhile) meanwhile(process);
+    siginfo_t ending{};
+    waitid(P_PID, static_cast<id_t>(process), &ending, WEXITED | WNOWAIT);
     const int status = support::wait_for(process);
-    return {status, support::contents(out), support::contents(error)};
+    return {status, support::contents(out), support::contents(error),
+            ending.si_code == CLD_EXITED ? 0 : ending.si_status};
 }
 
 Outcome Workspace::run(const Words& arguments, const std::string& input) const {
     return execute(Words{THREEBODY_COMMAND} + arguments, input);
+}
+
+Outcome Workspace::shell(const std::string& script) const {
+    return execute({"sh", "-c", script});
 }
 
 nlohmann::json Workspace::json(const Words& arguments, const std::string& input) const {
@@ -37,6 +77,19 @@ nlohmann::json Workspace::json(const Words& arguments, const std::string& input)
     INFO(outcome.error);
     REQUIRE(outcome.status == 0);
     return nlohmann::json::parse(outcome.out);
+}
+
+void Workspace::write(const std::string& name, const std::string& text) const {
+    threebody::io::write_file(folder_ / name, text);
+}
+
+Words Workspace::files() const {
+    Words names;
+    for (const auto& entry : std::filesystem::directory_iterator(folder_ / ""))
+        names.push_back(entry.path().filename());
+    std::erase(names, "cache");
+    std::ranges::sort(names);
+    return names;
 }
 
 Words Workspace::kept(const std::string& prefix) const {
@@ -51,8 +104,7 @@ Words Workspace::kept(const std::string& prefix) const {
 
 Outcome Workspace::interrupt(const Words& arguments, const std::string& prefix, int signal) const {
     return execute(Words{THREEBODY_COMMAND} + arguments, "", [&](pid_t process) {
-        for (int i = 0; i < 60'000 && kept(prefix).empty(); ++i)
-            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        CHECK(eventually([&] { return !kept(prefix).empty(); }));
         kill(process, signal);
     });
 }

@@ -16,9 +16,18 @@ struct Outcome {
     int status;
     std::string out;
     std::string error;
+    int signal = 0;  ///< of which it died, if it did
 };
 
 [[nodiscard]] std::string contents(const std::string& path);
+
+/// Waits for up to a minute, and says whether the condition came true.
+[[nodiscard]] bool eventually(const std::function<bool()>& condition);
+
+#ifdef THREEBODY_MPIEXEC
+/// The start of a command line for mpirun.
+[[nodiscard]] Words mpirun();
+#endif
 
 /// Runs programs in a folder of their own, with their own cache.
 class Workspace {
@@ -32,8 +41,16 @@ public:
     /// Runs the threebody command.
     Outcome run(const Words& arguments, const std::string& input = "") const;
 
+    /// Runs a shell script, in which `threebody` is the command.
+    Outcome shell(const std::string& script) const;
+
     /// Runs it with --json, and requires success.
     nlohmann::json json(const Words& arguments, const std::string& input = "") const;
+
+    void write(const std::string& name, const std::string& text) const;
+
+    /// The sorted names in the folder, hidden ones included, except for the cache.
+    [[nodiscard]] Words files() const;
 
     /// The files in the cache whose names start like this.
     [[nodiscard]] Words kept(const std::string& prefix) const;
