@@ -9,6 +9,7 @@
 
 #include <boost/math/tools/minima.hpp>
 
+#include <threebody/detail/eigen.hpp>
 #include <threebody/extrapolate/basis_table.hpp>
 #include <threebody/extrapolate/scales.hpp>
 
