@@ -74,6 +74,7 @@ struct AdiabaticCommand {
                       {{"converged", true}},
                       inverse_length ? fmt::format("Zero range, 1/a = {}\n", *inverse_length)
                                      : source.heading()};
+        report.reading = source.reading();
         report.settings.update({{"channels", options.channels}, {"tolerance", options.tolerance}});
         report.summary += fmt::format("{:>12}  lambda of each channel\n", "R");
         for (std::size_t i = 0; const faddeev::Channels& row : rows) {

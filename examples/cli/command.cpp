@@ -28,6 +28,7 @@ std::string json_text(const std::string& name, Report& report) {
         {{"threads", detail::thread_count()}, {"ranks", support::cluster::size()}});
     report.results.update(
         {{"command", name}, {"version", THREEBODY_VERSION}, {"settings", report.settings}});
+    if (report.reading) report.results["input"] = reading_json(*report.reading);
     return report.results.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
@@ -41,6 +42,7 @@ void publish(const std::string& name, const Common& common, Report report, std::
         no_picture = std::current_exception();
     }
     support::write_together(report.files);
+    if (report.reading) report.summary += reading_summary(*report.reading);
     const std::string text = common.json ? json_text(name, report) : std::move(report.summary);
     if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() ||
         std::fflush(stream) != 0) {
@@ -171,6 +173,7 @@ CLI::App& add_training_options(CLI::App& command, support::TrainingSettings& set
     group.option_defaults()->always_capture_default();
     auto* data = add_input(group, "--data", settings.data,
                            "Your own scaled potentials: a .npy file with one a row");
+    reads_grid(data);
     group
         .add_option("--count", settings.count,
                     "Random potentials; every eleventh is for the test set")
@@ -187,6 +190,12 @@ CLI::App& add_training_options(CLI::App& command, support::TrainingSettings& set
     group.add_flag("--printed-recipe", settings.printed_recipe,
                    "Use the paper's standardisation and learning rates");
     return group;
+}
+
+std::optional<io::Reading> settle_training_grid(support::TrainingSettings& settings,
+                                                bool range_given) {
+    if (settings.data.empty()) return std::nullopt;
+    return settle_grid(settings.data, settings.shape.log_range, range_given);
 }
 
 nlohmann::json or_null(const std::optional<double>& value) {

@@ -13,6 +13,7 @@
 
 #include "files.hpp"
 #include "numbers.hpp"
+#include "reading.hpp"
 #include "support/models.hpp"
 #include "support/outputs.hpp"
 #include "support/plot.hpp"
@@ -31,6 +32,7 @@ struct Report {
     std::optional<support::Plot> plot{};   ///< needed only if a picture was asked for
     std::function<void()> delivered{};     ///< is called once the user has all the results
     std::vector<support::Output> files{};  ///< they are written together, by one rank
+    std::optional<threebody::io::Reading> reading{};  ///< of the input file, if there is one
 
     /// Adds a CSV file, unless the user has given it no name.
     void add_table(const std::string& name, std::vector<support::Column> columns);
@@ -70,6 +72,10 @@ void add_seed_option(CLI::App& command, std::uint64_t& seed, const std::string& 
 
 /// Adds the options of training, except for its seed, as a group, which it returns.
 CLI::App& add_training_options(CLI::App& command, support::TrainingSettings& settings);
+
+/// The account of --data, if there is any, whose grid goes into the settings.
+[[nodiscard]] std::optional<threebody::io::Reading> settle_training_grid(
+    support::TrainingSettings& settings, bool range_given);
 
 /// A number, or null.
 [[nodiscard]] nlohmann::json or_null(const std::optional<double>& value);

@@ -125,6 +125,7 @@ Report run(const CouplingOptions& options, const Common& common) {
                    {"lc_loss", or_null(lc_loss(poles))},
                    {"coverage", coverage(poles, window)},
                    {"coupling", each(options.at, at)}}};
+    report.reading = options.source.pair.reading();
     report.settings.erase("poles");
     report.settings.update(options.source.json());
     report.settings.update({{"steps", potential.size()},

@@ -203,6 +203,7 @@ Report run(DetectCommand options, const Common& common) {
             input.notes.emplace_back("this spectrum is too small for RG diagnostics");
         }
     }
+    report.reading = input.reading;
     add_notes(report, input.notes);
     report.add_table(options.out, {{"eigenvalue", spectrum.eigenvalues()}});
     if (!common.plot.empty()) report.plot = picture(found, diagnostics);

@@ -132,6 +132,7 @@ struct DimerCommand {
              {"effective_range", or_null(pair.effective_range)},
              {"converged", pair.converged}},
             source.heading() + level_lines("Level", pair.levels)};
+        report.reading = source.reading();
         report.settings.update({{"tolerance", options.tolerance}, {"states", options.levels}});
         for (const faddeev::Level& level : pair.levels)
             report.results["levels"].push_back(level_json(level));

@@ -34,6 +34,7 @@ constexpr std::array method_names{"recommended", "isu",      "tuda",
 struct ExtrapolateOptions {
     std::string file;
     std::string observable = "energy";
+    io::Dialect dialect;
     std::vector<std::string> columns;
     std::string method = "all";
     int least_nmax = 0;
@@ -61,11 +62,11 @@ struct ExtrapolateOptions {
     }
 
     /// The root reads for all, since only it has the standard input.
-    [[nodiscard]] io::BasisFile read(const std::string& path) const {
+    [[nodiscard]] io::BasisFile read(const std::string& path, const io::Dialect& form) const {
         const std::string text =
             support::cluster::from_root([&] { return io::Table::text_of(path); });
         return io::basis_table(
-            {text, io::Table::name_of(path)},
+            {text, io::Table::name_of(path), form},
             {observable == "energy" ? Observable::energy : Observable::radius, columns});
     }
 };
@@ -87,9 +88,11 @@ support::ExtrapolationSettings settings_of(const ExtrapolateOptions& options) {
     detail::require(options.training.size() == options.limits.size(),
                     "--limits: give one for each of the ", options.training.size(),
                     " training tables");
+    const io::Dialect all_lines{options.dialect.delimiter, options.dialect.decimal,
+                                options.dialect.header};
     for (std::size_t i = 0; i < options.training.size(); ++i)
         settings.networks.own_tables.push_back(
-            {options.read(options.training[i]).table, options.limits[i]});
+            {options.read(options.training[i], all_lines).table, options.limits[i]});
     return settings;
 }
 
@@ -141,7 +144,7 @@ void add_finding(Report& report, Method method, const MethodResult& finding) {
 }
 
 Report run(const ExtrapolateOptions& options, const Common& common) {
-    const io::BasisFile file = options.read(options.file);
+    const io::BasisFile file = options.read(options.file, options.dialect);
     const BasisTable table = file.table.select(options.window());
     const support::ExtrapolationSettings settings = settings_of(options);
     support::Extrapolator extrapolator(settings);
@@ -156,6 +159,7 @@ Report run(const ExtrapolateOptions& options, const Common& common) {
     });
 
     Report report{settings_json(options, settings), support::estimate_json(last.estimate)};
+    report.reading = file.reading;
     report.add_table(options.out, support::estimate_columns(history));
     report.results.update(
         {{"points", table.points().size()}, {"missing", file.missing}, {"nmax", last.nmax}});
@@ -187,6 +191,7 @@ void add_table_options(CLI::App& command, ExtrapolateOptions& options) {
         ->required();
     command.add_option("--observable", options.observable, "What to extrapolate")
         ->check(CLI::IsMember({"energy", "radius"}));
+    add_dialect_options(command, options.dialect);
     add_list(command, "--columns", options.columns,
              "Those of Nmax, hw and the value, by name or number");
     command.add_option("--nmin", options.least_nmax, "The least Nmax to use")

@@ -96,6 +96,7 @@ Subject choose_subject(const FlowCommand& options, Report& report,
     support::Observations input = support::read_observations(options.file);
     const SampleSpectrum sample = support::sample_spectrum(input, options.file);
     notes = input.notes;
+    report.reading = input.reading;
     report.settings = spectrum_settings(options.file, input.kind);
     report.results.update({{"ratio", sample.ratio()},
                            {"variables", sample.variables()},

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <threebody/io/array_grid.hpp>
 #include <threebody/io/npy.hpp>
 #include <threebody/search/random_potentials.hpp>
 
@@ -36,6 +37,11 @@ void write_potentials(io::FileWriter& file, const GenerateOptions& options,
     }
 }
 
+/// A stream has no place beside it.
+std::vector<std::string> grid_beside(const std::string& out) {
+    return is_stream(out) ? std::vector<std::string>() : std::vector{io::grid_file(out).string()};
+}
+
 Report run(const GenerateOptions& options, const Common& common) {
     const search::PotentialGenerator generator(options.shape);
 
@@ -48,6 +54,9 @@ Report run(const GenerateOptions& options, const Common& common) {
                               options.shape.steps, options.out)};
     report.files.push_back(
         {options.out, [=](io::FileWriter& file) { write_potentials(file, options, generator); }});
+    for (const std::string& name : grid_beside(options.out))
+        report.files.push_back(support::bytes_output(
+            name, io::grid_text(options.shape.steps, options.shape.log_range)));
     if (!common.plot.empty()) {
         const auto first =
             generator.rows<double>(std::min<std::size_t>(options.count, 8), options.seed);
@@ -73,7 +82,9 @@ void add_generate(CLI::App& app) {
                     [=](const Common& common) { return run(*options, common); });
     command.add_option("--count", options->count, "How many")
         ->transform(whole_number(1, 100'000'000));
-    add_output(command, "--out", options->out, "The .npy file, float32 with one potential a row")
+    writes(add_output(command, "--out", options->out,
+                      "The .npy file, float32 with one potential a row"),
+           grid_beside)
         ->required();
     add_grid_options(command, options->shape);
     add_seed_option(command, options->seed);

@@ -24,7 +24,8 @@ namespace {
 struct LossOptions {
     std::string file;
     ChannelOptions channel;
-    double log_range = 12;
+    double log_range = search::GridShape().log_range;
+    bool range_given = false;
     std::string out;
 };
 
@@ -79,10 +80,12 @@ std::vector<double> score_file(const LossOptions& options, const io::NpyReader& 
     return results;
 }
 
-Report run(const LossOptions& options, const Common& common) {
+Report run(LossOptions options, const Common& common) {
+    const io::Reading reading = settle_grid(options.file, options.log_range, options.range_given);
     const io::NpyReader reader(options.file);
     const std::vector<double> results = score_file(options, reader);
     Report report{options.channel.json(), nlohmann::json::object()};
+    report.reading = reading;
     report.settings.update(
         {{"file", options.file}, {"steps", reader.columns()}, {"log_range", options.log_range}});
     std::vector<io::Column> columns;
@@ -138,11 +141,14 @@ void add_loss(CLI::App& app) {
         app, "loss", "LCLoss, displacement and pole count of many scaled potentials",
         "loss X.npy --out losses.csv", [=](const Common& common) { return run(*options, common); },
         Ranks::all);
-    add_input(command, "FILE", options->file,
-              "A .npy file with one scaled potential a row, on a logarithmic grid")
+    reads_grid(add_input(command, "FILE", options->file,
+                         "A .npy file with one scaled potential a row, on a logarithmic grid"))
         ->required();
-    command.add_option("--log-range", options->log_range, "Its radii run from exp(-RANGE) to 1")
-        ->transform(positive_number());
+    command
+        .add_option("--log-range", options->log_range,
+                    "Its radii run from exp(-RANGE) to 1, if no grid file says so")
+        ->transform(positive_number())
+        ->each([=](const std::string&) { options->range_given = true; });
     options->channel.add_to(command);
     options->channel.add_poles_to(command);
     add_output(command, "--out", options->out, "Write one row of results for each, as CSV or .npy");

@@ -51,6 +51,7 @@ struct OscillatorCommand {
                       {},
                       source.heading() + fmt::format("{} bodies, at the best of {} frequencies:\n",
                                                      options.bodies, chosen.size())};
+        report.reading = source.reading();
         report.settings.update(
             {{"bodies", options.bodies}, {"nmax", options.nmax}, {"hw", chosen}});
         for (const auto& [nmax, hw, energy, radius] : levels)

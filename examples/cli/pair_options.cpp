@@ -61,6 +61,7 @@ void PairOptions::add_model_options(CLI::App& command) {
 }
 
 void PairOptions::add_table_options(CLI::App& command) {
+    add_dialect_options(command, dialect_);
     add_list(command, "--columns", columns_, "The radius and the potential, by name or number")
         ->needs("FILE");
     command
@@ -152,7 +153,10 @@ faddeev::PairPotential PairOptions::model_potential(double mass_term) const {
 }
 
 io::RadialTable PairOptions::read(bool allow_origin) const {
-    return io::radial_table(io::Table::read(file), {columns_, allow_origin});
+    io::RadialTable rows =
+        io::radial_table(io::Table::read(file, dialect_), {columns_, allow_origin});
+    reading_ = rows.reading;
+    return rows;
 }
 
 faddeev::TableOptions PairOptions::table_options() const {

@@ -34,6 +34,9 @@ public:
     /// The same for a calculation that needs the potential at all radii.
     [[nodiscard]] threebody::faddeev::PairPotential smooth_to_threshold() const;
 
+    /// What these calls have read of a table.
+    [[nodiscard]] const std::optional<threebody::io::Reading>& reading() const { return reading_; }
+
     /// Refuses the table that `smooth` has read, with advice if there is any.
     [[noreturn]] void refuse(const threebody::faddeev::UnknownThreshold& fault) const;
 
@@ -79,6 +82,7 @@ private:
     /// Those that were named, or else the model's. They are empty if there are none.
     [[nodiscard]] Units units() const;
 
+    threebody::io::Dialect dialect_;
     std::vector<std::string> columns_;
     std::string shift_ = "0";
     double length_factor_ = 1;
@@ -91,6 +95,7 @@ private:
     std::optional<double> mass_;
     Units units_;
     mutable Findings found_;
+    mutable std::optional<threebody::io::Reading> reading_;
 };
 
 [[nodiscard]] nlohmann::json level_json(const threebody::faddeev::Level& level);

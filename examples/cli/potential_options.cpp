@@ -15,6 +15,14 @@ using namespace threebody;
 
 namespace {
 
+/// Whether a column is named like V, E or energy. `value` says nothing, and V2 is R's second
+/// column.
+bool is_named_as_energy(const io::Field& column) {
+    const std::string name = CLI::detail::to_lower(column.name);
+    if (name.starts_with("value") || name == fmt::format("v{}", column.index + 1)) return false;
+    return name.starts_with('v') || name.starts_with('e');
+}
+
 double power_law_strength(const PotentialOptions& options) {
     return options.strength.value_or(std::exp(8 * options.displacement));
 }
@@ -70,6 +78,11 @@ Potential<double> PotentialOptions::potential() const {
                         [&](double r) { return energy_unit() * model.v(r); });
     }
     io::RadialTable table = pair.table(smooth);
+    const io::Field& column = table.reading.columns.back();
+    detail::require(pair.mass_term() || !is_named_as_energy(column), pair.file, ": the column \"",
+                    column.name,
+                    "\" seems to hold V, so give --hbar2-over-m, or --mass with its units; if it "
+                    "holds U = 2mV, name it U or say --hbar2-over-m 2");
     for (double& value : table.values) value *= energy_unit();
     if (!smooth) return {std::move(table.radii), std::move(table.values)};
 

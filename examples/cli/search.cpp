@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <threebody/io/array_grid.hpp>
+
 #include "command.hpp"
 #include "support/array_output.hpp"
 #include "support/charts.hpp"
@@ -26,6 +28,7 @@ struct SearchOptions {
     support::SearchSettings search;
     ChannelOptions channel;
     bool no_refine = false;
+    bool range_given = false;
     std::string out;
 };
 
@@ -94,12 +97,12 @@ std::vector<std::string> result_files(const std::string& out) {
     if (is_stream(out)) return {out};
     const io::Path folder = out;
     return {folder / "populations.csv", folder / "history.csv", folder / "potentials.npy",
-            folder / "latent.npy"};
+            folder / "latent.npy", io::grid_file(folder / "potentials.npy")};
 }
 
 void add_result_files(Report& report, const std::vector<std::string>& names,
                       const support::SearchResult& result, const ml::Rows<double>& potentials,
-                      const std::vector<Finding>& findings) {
+                      double log_range, const std::vector<Finding>& findings) {
     report.add_table(names[0], {{"population", support::numbered(findings.size())},
                                 {"lc_loss", each(findings, loss_of)},
                                 {"exponent", each(findings, exponent_of)},
@@ -112,6 +115,8 @@ void add_result_files(Report& report, const std::vector<std::string>& names,
                                                static_cast<std::size_t>(potentials.cols())));
     report.files.push_back(support::npy_output(names[3], ml::as_span(result.latent),
                                                static_cast<std::size_t>(result.latent.cols())));
+    report.files.push_back(support::bytes_output(
+        names[4], io::grid_text(static_cast<std::size_t>(potentials.cols()), log_range)));
 }
 
 support::Plot plot(const Grid<double>& grid, const ml::Rows<double>& before,
@@ -141,7 +146,8 @@ support::Model chosen_model(const SearchOptions& options) {
     return model;
 }
 
-Report run(const SearchOptions& options, const Common& common) {
+Report run(SearchOptions options, const Common& common) {
+    const auto reading = settle_training_grid(options.training, options.range_given);
     support::SearchSettings settings = options.search;
     settings.score = options.channel.score();
     settings.refine = !options.no_refine;
@@ -162,6 +168,7 @@ Report run(const SearchOptions& options, const Common& common) {
          {"test_loss", model.test_loss},
          {"seconds",
           {{"genetic", result.genetic_seconds}, {"refinement", result.refinement_seconds}}}}};
+    report.reading = reading;
     report.settings.update({{"convention", options.channel.convention},
                             {"codec", model.file.text("codec")},
                             {"steps", shape.steps},
@@ -196,7 +203,7 @@ Report run(const SearchOptions& options, const Common& common) {
     const ml::Rows<double> refined = search::displaced(result.refined, after);
     if (!options.out.empty()) {
         add_result_files(report, result_files(options.out), result,
-                         settings.refine ? refined : winners, after);
+                         settings.refine ? refined : winners, shape.log_range, after);
     }
     if (!common.plot.empty()) report.plot = plot(shape.grid(), winners, refined, result.history);
     report.delivered = [checkpoint] { checkpoint.discard(); };
@@ -231,6 +238,7 @@ void add_search(CLI::App& app) {
     CLI::App& training = add_training_options(command, options->training);
     add_seed_option(training, options->training.seed, "--training-seed");
     command.parse_complete_callback([=, &command, &training] {
+        options->range_given = command.count("--log-range") > 0;
         options->codec_given = command.count("--codec") > 0;
         detail::require(options->model.empty() || training.count_all() == 0,
                         "--model is already trained, so it takes no training options");

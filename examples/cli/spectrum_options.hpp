@@ -19,14 +19,13 @@ inline CLI::Option* add_spectrum_file(CLI::App& command, support::SpectrumFile& 
     CLI::Option* name = add_input(
         command, "FILE", file.name,
         "A table or .npy: data with one sample a row, a covariance matrix, or eigenvalues");
+    add_dialect_options(command, file.dialect);
     for (CLI::Option* option :
          {command
               .add_option("--input", file.kind,
                           "What it holds; by default a list is eigenvalues, and a symmetric matrix "
                           "a covariance")
               ->check(CLI::IsMember({"auto", "data", "covariance", "eigenvalues"})),
-          command.add_option("--header", file.header, "Whether the first row of numbers is names")
-              ->check(CLI::IsMember({"auto", "yes", "no"})),
           add_list(command, "--columns", file.columns, "Read only these, by name or number"),
           command.add_flag("--transpose", file.transpose, "The samples are the columns"),
           command
@@ -47,9 +46,13 @@ inline CLI::Option* add_spectrum_file(CLI::App& command, support::SpectrumFile& 
 
 inline nlohmann::json spectrum_settings(const support::SpectrumFile& file,
                                         const std::string& kind) {
-    return {{"file", file.name},           {"input", kind},
-            {"header", file.header},       {"columns", file.columns},
-            {"transpose", file.transpose}, {"zero_mean", file.zero_mean}};
+    const std::optional<bool> header = file.dialect.header;
+    return {{"file", file.name},
+            {"input", kind},
+            {"header", header ? (*header ? "yes" : "no") : "auto"},
+            {"columns", file.columns},
+            {"transpose", file.transpose},
+            {"zero_mean", file.zero_mean}};
 }
 
 inline nlohmann::json box_json(const threebody::spectral::Box& box) {
@@ -67,7 +70,10 @@ inline std::string box_text(const threebody::spectral::Box& box) {
 }
 
 inline void add_notes(Report& report, const std::vector<std::string>& notes) {
-    report.results["notes"] = notes;
+    std::vector<std::string> all =
+        report.reading ? report.reading->notes : std::vector<std::string>();
+    all.insert(all.end(), notes.begin(), notes.end());
+    report.results["notes"] = all;
     for (const std::string& note : notes) report.summary += "Note: " + note + ".\n";
 }
 

@@ -13,10 +13,12 @@ namespace {
 
 struct TrainOptions {
     support::TrainingSettings training;
+    bool range_given = false;
     std::string out;
 };
 
-Report run(const TrainOptions& options) {
+Report run(TrainOptions options) {
+    const auto reading = settle_training_grid(options.training, options.range_given);
     const auto [file, checkpoint, resumed] = support::train(options.training);
     const std::vector<double> losses = support::each(file.matrix<double>("test_loss").reshaped());
     const std::vector<double> spreads =
@@ -26,6 +28,7 @@ Report run(const TrainOptions& options) {
                    {"latent_spread", spreads},
                    {"resumed", resumed},
                    {"out", options.out}}};
+    report.reading = reading;
     report.files.push_back(support::bytes_output(options.out, file.bytes()));
     report.delivered = [kept = checkpoint] { kept.discard(); };
     report.summary = resumed ? "Went on from a checkpoint\n" : "";
@@ -56,6 +59,8 @@ void add_train(CLI::App& app) {
     add_output(command, "--out", options->out, "The model file")->required();
     add_training_options(command, options->training);
     add_seed_option(command, options->training.seed);
+    command.parse_complete_callback(
+        [=, &command] { options->range_given = command.count("--log-range") > 0; });
 }
 
 }  // namespace cli

@@ -124,6 +124,7 @@ struct TrimerCommand {
                        {"more_levels", found.more_levels},
                        {"converged", found.converged()}},
                       source.heading()};
+        report.reading = source.reading();
         report.settings.update(
             {{"tolerance", options.tolerance},
              {"states", options.states},

@@ -15,10 +15,10 @@ using namespace threebody;
 using threebody::detail::require;
 
 Observations read_observations(const SpectrumFile& file) {
-    io::MatrixOptions options{.columns = file.columns, .max_entries = spectral::limits::entries};
-    if (file.header != "auto") options.header = file.header == "yes";
-    io::DataMatrix matrix = io::read_matrix(file.name, options);
-    Observations result{file.kind, {}, {}, std::move(matrix.columns), std::move(matrix.notes)};
+    io::DataMatrix matrix =
+        io::read_matrix(file.name, {file.dialect, file.columns, spectral::limits::entries});
+    Observations result{file.kind, {}, {}, {}, std::move(matrix.reading)};
+    for (const io::Field& column : result.reading.columns) result.columns.push_back(column.index);
     Eigen::MatrixXd& values = matrix.values;
     const bool is_list = values.rows() == 1 || values.cols() == 1;
     if (result.kind == "auto")

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <threebody/io/dialect.hpp>
 #include <threebody/spectral/synthetic.hpp>
 
 // Where the command and the figures get their spectra from.
@@ -16,7 +17,7 @@ namespace support {
 struct SpectrumFile {
     std::string name;
     std::string kind = "auto";
-    std::string header = "auto";
+    threebody::io::Dialect dialect;
     std::vector<std::string> columns;
     bool transpose = false;
     std::size_t samples = 0;    ///< 0 if not given
@@ -29,7 +30,8 @@ struct Observations {
     Eigen::MatrixXd data;              ///< only for the first
     std::vector<double> eigenvalues;   ///< only for the other two
     std::vector<std::size_t> columns;  ///< where in the file each variable was, from 0
-    std::vector<std::string> notes;
+    threebody::io::Reading reading;
+    std::vector<std::string> notes{};
 };
 
 [[nodiscard]] Observations read_observations(const SpectrumFile& file);

@@ -75,7 +75,7 @@ TEST_CASE("coupling writes the curve and the wave function") {
     work.json({"coupling", "-", "--order", "0.5", "--weight", "1", "--alpha", "pi/4", "--out",
                "h.csv", "--wavefunction", "w.csv", "--energy", "11"},
               "0.1 -25\n2 -25\n");
-    const auto curve = threebody::io::Table::read(work / "h.csv").numbers({0, 1});
+    const auto curve = threebody::io::Table::read(work / "h.csv").numbers({{0}, {1}});
     const auto table = threebody::io::Table::read(work / "w.csv");
     const auto wave = table.numbers({table.column("R"), table.column("f")});
     for (std::size_t i = 0; i < wave[0].size(); i += 99) {

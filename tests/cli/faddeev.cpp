@@ -31,7 +31,7 @@ TEST_CASE("trimer takes a model, or a table with its units") {
     CHECK(test::error(model["trimers"][0]["energy"].get<double>(), -8.46488578) < 1e-6);
     CHECK(test::contains(test::contents(work / "p.svg"), "E = -8.46489"));
     CHECK(threebody::io::Table::read(work / "o.csv").rows() == 2);
-    CHECK(threebody::io::Table::read(work / "w.csv").find({"psi1"}) == 4);
+    CHECK(threebody::io::Table::read(work / "w.csv").column("psi1").index == 4);
 
     test::Words words{"trimer",          "-", "--hbar2-over-m", "41.47", "--length-factor", "0.5",
                       "--energy-factor", "4", "--l-max",        "0"};

@@ -124,7 +124,7 @@ TEST_CASE("the wave functions of a dimer's file are normalised, halos included")
                    "--hbar2-over-m", "1", "--wavefunction", "u.csv", "--plot", "p.svg"});
     REQUIRE(pair["levels"].size() == 2);
     CHECK(test::contains(test::contents(work / "p.svg"), "level 1"));
-    const auto columns = threebody::io::Table::read(work / "u.csv").numbers({0, 1, 2});
+    const auto columns = threebody::io::Table::read(work / "u.csv").numbers({{0}, {1}, {2}});
     for (std::size_t level = 1; level <= 2; ++level) {
         double norm = 0;
         for (std::size_t i = 1; i < columns[0].size(); ++i) {

@@ -59,7 +59,7 @@ inline int read_anything(const std::string& bytes) {
     } else {
         attempt([&] { return io::radial_table({bytes, "table"}); });
         attempt([&] { return io::basis_table({bytes, "table"}); });
-        attempt([&] { return io::detail::table_matrix({bytes, "table"}, {}); });
+        attempt([&] { return io::data_matrix({bytes, "table"}); });
     }
     return accepted;
 }

@@ -1,7 +1,9 @@
 #include <string>
 
 #include <threebody/io/data_matrix.hpp>
+#include <threebody/random.hpp>
 
+#include "question.hpp"
 #include "support/check.hpp"
 #include "support/folder.hpp"
 
@@ -30,6 +32,21 @@ TEST_CASE("headers, labels and indices are no data") {
              "\"a\" \"b\"\n\"1\" 1.5 2\n\"2\" -3 4.25\n\"3\" 5 0.5\n",
              "date,a,b\n2020-01-01,1.5,2\n2020-01-02,-3,4.25\n2020-01-03,5,0.5\n",
              "name,0,1\nx,1.5,2\ny,-3,4.25\nz,5,0.5\n",
+             "0,1,2\nx,1.5,2\ny,-3,4.25\nz,5,0.5\n",
+             "id,2015,2016\n17,1.5,2\n4,-3,4.25\n9,5,0.5\n",
+             ",2015,2016\n0,1.5,2\n1,-3,4.25\n2,5,0.5\n",
+             "\"2015\" \"2016\"\n\"x\" 1.5 2\n\"y\" -3 4.25\n\"z\" 5 0.5\n",
+             ",Unnamed: 0,a,b\n0,7,1.5,2\n1,7,-3,4.25\n2,3,5,0.5\n",
+             "label,fat %,% dry\n#4,1.5,2\n# left,9,9\n@u,-3,4.25\nrun #2,5,0.5\n",
+             "%fat,b\n1.5,2\n#9,9\n-3,4.25\n5,0.5\n",
+             "#1,1.5,2\n#2,-3,4.25\n#3,5,0.5\n",
+             "#1 1.5 2\nb -3 4.25 # checked\n#3 5 0.5\n",
+             "n tag a b\n1 x 1.5 2\n2 #4 -3 4.25\n3 y 5 0.5\n",
+             "1,\"# a\",1.5,2\n2,#4,-3,4.25\n3,#5,5,0.5\n",
+             "run 5\t1.5\t2\nrun 7\t-3\t4.25\nrun 2\t5\t0.5\n",
+             "NA,1.5,2\nNan,-3,4.25\nDE,5,0.5\n",
+             "3,2,left,right\n1.5,2\n-3,4.25\n5,0.5\n",
+             "3 2\n1.5 2\n-3 4.25\n5 0.5\n",
          }) {
         INFO(text);
         const Eigen::MatrixXd values = matrix_in(text).values;
@@ -38,18 +55,79 @@ TEST_CASE("headers, labels and indices are no data") {
         CHECK(values == expected);
     }
     const std::string labelled = "kind,n,a,b,c\nx,1,1.5,2,\ny,2,-3,4.25,\nz,3,5,0.5,\n";
-    CHECK(matrix_in(labelled).columns == std::vector<std::size_t>{2, 3});
-    CHECK(matrix_in(labelled).notes.size() == 3);
+    CHECK(matrix_in(labelled).reading.columns.at(0).name == "a");
+    CHECK(matrix_in(labelled).reading.notes.size() == 3);
     CHECK(matrix_in(labelled, {.columns = {"B", "2"}}).values.row(2) == Eigen::RowVector2d(0.5, 3));
 }
 
+TEST_CASE("a column is not dropped for its name alone") {
+    for (const char* text : {"sample,b\n1.5,2\n-3,4.25\n5,0.5\n", "id,b\n4,2\n4,4.25\n5,0.5\n",
+                             "count,b\n17,2\n4,4.25\n9,0.5\n"})
+        CHECK(matrix_in(text).values.cols() == 2);
+}
+
 TEST_CASE("a first row that may be names is asked about") {
-    const std::string rows = "3 1 4 1 5 9 2 6 5 3\n5 8 9 7 9 3 2 3 8 4\n6 2 6 4 3 3 8 3 2 7\n";
-    const std::string text = "400 402 404 406 408 410 412 414 416 418\n" + rows;
-    CHECK_REFUSES("line 1: its numbers are in order", matrix_in(text));
-    CHECK(matrix_in(text, {.header = true}).values == matrix_in(rows).values);
-    CHECK(matrix_in(text, {.header = false}).values.rows() == 4);
-    CHECK_REFUSES("--header", matrix_in("1 2 3\n2 2 1\n3 1 1\n1 1 2\n"));
+    const std::string wide = "3 1 4 1 5 9 2 6 5 3\n5 8 9 7 9 3 2 3 8 4\n6 2 6 4 3 3 8 3 2 7\n";
+    const std::string noise =
+        "0.3,-1.2,0.8\n-0.7,0.1,1.9\n1.1,0.4,-0.6\n-0.2,-0.9,0.5\n0.6,1.3,-1.4\n";
+    const std::string counts = "3,1,4\n1,5,9\n2,6,5\n3,5,8\n9,7,9\n";
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"400 402 404 406 408 410 412 414 416 418\n", wide},
+        {"2015,2016,2017\n", noise},
+        {"101,205,33\n", noise},
+        {"402.3,518.7,660.1\n", noise},
+        {"0.5,1.0,1.5\n", noise},
+        {"1990,2000,2020\n", counts},
+        {"0,1,2\n", counts},
+        {"1,2,3\n", counts},
+        {"0\n", "1.7\n1.4\n0.9\n0.3\n"},
+        {"name,2015,2020\n", "a,0.3,1.2\nb,-0.7,0.1\nc,1.1,0.4\nd,0.2,-0.9\ne,0.6,1.3\n"},
+    };
+    for (const auto& entry : cases) {
+        const std::string text = entry.first + entry.second;
+        INFO(text);
+        const Eigen::MatrixXd below = matrix_in(entry.second).values;
+        CHECK(test::question([&] { return matrix_in(text); }) == io::Setting::header);
+        CHECK(matrix_in(text, {{.header = true}}).values == below);
+        CHECK(matrix_in(text, {{.header = false}}).values.rows() == below.rows() + 1);
+    }
+    CHECK(matrix_in("a,b,c\n2015,2016,2017\n" + noise).values.rows() == 6);
+    CHECK(matrix_in("a,b,c\n" + noise, {{.header = true}}).values.rows() == 5);
+}
+
+TEST_CASE("rows of noise are not taken for names") {
+    Random random(3);
+    for (int trial = 0; trial < 300; ++trial) {
+        const int columns = 1 + trial % 12;
+        std::string text;
+        for (int cell = 1; cell <= 20 * columns; ++cell)
+            text += std::to_string(random.normal(0, 1)) + (cell % columns == 0 ? '\n' : ',');
+        CHECK(io::Table(text, "noise").rows() == 20);
+    }
+}
+
+TEST_CASE("a comma in each line may mark decimals, and a last row may be a total") {
+    const std::string text = "1,68\n1,47\n0,58\n";
+    CHECK(test::question([&] { return matrix_in(text); }) == io::Setting::decimal);
+    CHECK(test::question([&] { return matrix_in("eigenvalue\n" + text); }) == io::Setting::decimal);
+    CHECK(matrix_in(text, {{.decimal = ','}}).values == Eigen::Vector3d(1.68, 1.47, 0.58));
+    CHECK(matrix_in(text, {{.delimiter = ','}}).values.cols() == 2);
+    CHECK(matrix_in("a,b\n" + text).values.cols() == 2);
+
+    const std::string runs = "run 1,5\nrun 2,25\n";
+    CHECK(test::question([&] { return matrix_in(runs); }) == io::Setting::delimiter);
+    CHECK(matrix_in(runs, {{.delimiter = ' '}}).values == Eigen::Vector2d(1.5, 2.25));
+    CHECK(matrix_in(runs, {{.delimiter = ','}}).values == Eigen::Vector2d(5, 25));
+
+    const std::string summed = "x,1.5,2\ny,-3,4.25\nTotal,-1.5,6.25\n";
+    CHECK(test::question([&] { return matrix_in(summed); }) == io::Setting::lines);
+    CHECK(matrix_in(summed, {{.last_line = 2}}).values.rows() == 2);
+    CHECK(test::question([] { return matrix_in("a,1.5\n7,2.5\nb,0.5\n"); }) ==
+          io::Setting::columns);
+    CHECK_REFUSES("line 1: \"2.5%\"", matrix_in("1.5,2.5%\n0.5,3.5%\n"));
+    CHECK_REFUSES("line 2: column 2 is empty", matrix_in("x,1.5,2\n#4,,3\ny,2.5,4\nz,0.5,1\n"));
+    CHECK_REFUSES("line 3", matrix_in("1.7\n1.4\n0.9x\n"));
+    CHECK_REFUSES("line 1", matrix_in("1.7x\n1.4\n0.9\n"));
 }
 
 TEST_CASE("a missing cell is refused with its place") {
@@ -73,4 +151,22 @@ TEST_CASE("an array is read in either order") {
         CHECK(std::ranges::equal(values.reshaped<Eigen::RowMajor>(),
                                  std::span(array.data(), array.size())));
     }
+}
+
+TEST_CASE("arrays of integers and booleans are read as numbers") {
+    const support::Folder folder;
+    const auto read = [&](const std::string& type, const std::string& bytes) {
+        std::string header = io::npy_header<float>(1, 2);
+        io::write_file(folder / "x.npy", header.replace(header.find("<f4"), 3, type) + bytes);
+        return Eigen::RowVector2d(io::read_matrix(folder / "x.npy").values);
+    };
+    using namespace std::string_literals;
+    CHECK(read("|b1", "\1\0"s) == Eigen::RowVector2d(1, 0));
+    CHECK(read("|i1", "\xff\2"s) == Eigen::RowVector2d(-1, 2));
+    CHECK(read("|u1", "\xff\2"s) == Eigen::RowVector2d(255, 2));
+    CHECK(read(">i2", "\xff\xfe\1\0"s) == Eigen::RowVector2d(-2, 256));
+    CHECK(read("<u4", "\0\0\0\x80\7\0\0\0"s) == Eigen::RowVector2d(2147483648.0, 7));
+    CHECK(read("<i8", std::string(8, '\xff') + "\0\0\0\0\1\0\0\0"s) ==
+          Eigen::RowVector2d(-1, 4294967296.0));
+    CHECK_REFUSES("integers or booleans", read("<c8", std::string(16, '\0')));
 }

@@ -47,7 +47,7 @@ TEST_CASE("a small ISU ensemble has the published value for lithium 6") {
 }
 
 TEST_CASE("the infrared scales are those of published tables") {
-    const auto c = file("ir_check_values.csv").numbers({0, 1, 2, 3, 4, 5});
+    const auto c = file("ir_check_values.csv").numbers({{0}, {1}, {2}, {3}, {4}, {5}});
     for (std::size_t i = 0; i < c[0].size(); ++i) {
         const BasisScales scales({static_cast<int>(c[0][i]), static_cast<int>(c[1][i])},
                                  static_cast<int>(c[2][i]));

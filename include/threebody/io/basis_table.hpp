@@ -1,12 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
 #include <map>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include <threebody/extrapolate/basis_table.hpp>
 #include <threebody/io/detail/basis_layout.hpp>
@@ -24,37 +18,41 @@ struct BasisOptions {
 struct BasisFile {
     extrapolate::BasisTable table;
     std::size_t missing;  ///< cells that were empty or marked so
+    Reading reading;
 };
 
 namespace detail {
 
+/// One cell of results, not yet checked. A missing value is NaN.
+struct Entry {
+    double nmax, hw, value;
+    std::size_t line;
+};
+
 [[nodiscard]] inline std::vector<Entry> basis_entries(const Table& table,
-                                                      const BasisOptions& options) {
-    if (const std::vector<std::string>& choice = options.columns; !choice.empty()) {
-        require(choice.size() == 3, "choose three columns, Nmax, hw and the value, not ",
-                choice.size());
-        return list_entries(
-            table, {table.column(choice[0]), table.column(choice[1]), table.column(choice[2])});
+                                                      const BasisOptions& options,
+                                                      std::vector<Field>& columns) {
+    std::vector<Entry> entries;
+    if (const Numbers across = matrix_header(table); options.columns.empty() && !across.empty()) {
+        for (std::size_t i = 0; i <= across.size(); ++i) columns.push_back(table.field(i));
+        const auto x = table.numbers(columns, 1);
+        const bool nmax_down = is_nmax_down(table, x[0], across);
+        for (std::size_t row = 0; row < table.rows(); ++row) {
+            for (std::size_t i = 0; i < across.size(); ++i) {
+                entries.push_back({x[0][row], across[i], x[i + 1][row], table.line(row)});
+                if (!nmax_down) std::swap(entries.back().nmax, entries.back().hw);
+            }
+        }
+        return entries;
     }
-    if (const auto entries = matrix_entries(table)) return *entries;
     const bool energy = options.observable == extrapolate::Observable::energy;
-    const auto nmax = nmax_column(table);
-    const auto hw = hw_column(table);
-    if (nmax && hw) {
-        const auto value = energy ? table.find({"energy", "E", "Egs", "Ebind", "value"})
-                                  : table.find({"radius", "r", "rp", "rms-p", "rms", "value"});
-        require(value.has_value(), table.name(), ": no column is named ",
-                energy ? "energy" : "radius",
-                "; name it so, or choose the columns with --columns NMAX,HW,VALUE");
-        return list_entries(table, {*nmax, *hw, *value});
-    }
-    const auto order = only_order(table);
-    require(order.has_value(), table.name(),
-            ": it is not clear which columns hold Nmax, hw and the value; name them nmax, hw and ",
-            energy ? "energy" : "radius",
-            ", or choose them with --columns NMAX,HW,VALUE; a matrix needs a number above each "
-            "column of values");
-    return list_entries(table, *order);
+    columns = options.columns.empty() ? list_columns(table, energy) : table.choose(options.columns);
+    require(columns.size() == 3, "choose three columns, Nmax, hw and the value, not ",
+            columns.size());
+    const auto x = table.numbers(columns, 2);
+    for (std::size_t row = 0; row < table.rows(); ++row)
+        entries.push_back({x[0][row], x[1][row], x[2][row], table.line(row)});
+    return entries;
 }
 
 /// An energy that rises with Nmax is a slip, or a binding energy. 0.1% is left for rounding.
@@ -87,7 +85,8 @@ inline void check_variational(const std::string& name, const extrapolate::BasisT
     std::map<std::pair<double, double>, detail::Entry> entries;
     std::vector<extrapolate::Point> points;
     std::size_t missing = 0;
-    for (const detail::Entry& entry : detail::basis_entries(table, options)) {
+    std::vector<Field> columns;
+    for (const detail::Entry& entry : detail::basis_entries(table, options, columns)) {
         const auto [nmax, hw, value, line] = entry;
         if (std::isnan(value)) {
             ++missing;
@@ -103,7 +102,7 @@ inline void check_variational(const std::string& name, const extrapolate::BasisT
         if (fresh) points.push_back({static_cast<int>(nmax), hw, value});
     }
     detail::require(!points.empty(), table.name(), ": all its values are missing");
-    BasisFile file{{std::move(points), options.observable}, missing};
+    BasisFile file{{std::move(points), options.observable}, missing, table.reading(columns)};
     if (options.observable == extrapolate::Observable::energy)
         detail::check_variational(table.name(), file.table, entries);
     return file;

@@ -14,6 +14,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <threebody/io/dialect.hpp>
 #include <threebody/io/file.hpp>
 #include <threebody/search/arrays.hpp>
 
@@ -25,8 +26,8 @@ namespace threebody::io {
 static_assert(std::endian::native == std::endian::little,
               "the file formats assume a little-endian machine");
 
-/// Reads rows of a float32 or float64 array with one or two dimensions, in either order. It checks
-/// the header against the file's length before anything is allocated.
+/// Reads rows of an array of floats, integers or booleans with one or two dimensions, in either
+/// order. It checks the header against the file's length before anything is allocated.
 class NpyReader {
 public:
     explicit NpyReader(const Path& path) : stream_(open_file(path)), name_(path.string()) {
@@ -53,8 +54,15 @@ public:
 
     [[nodiscard]] std::size_t rows() const { return rows_; }
     [[nodiscard]] std::size_t columns() const { return columns_; }
-    [[nodiscard]] bool is_double() const { return item_size_ == sizeof(double); }
+    [[nodiscard]] bool is_double() const { return kind_ == 'f' && item_size_ == sizeof(double); }
     [[nodiscard]] bool is_by_columns() const { return by_columns_; }
+
+    /// The account of reading all of it.
+    [[nodiscard]] Reading reading() const {
+        Reading all{.rows = rows_};
+        for (std::size_t column = 0; column < columns_; ++column) all.columns.push_back({column});
+        return all;
+    }
 
     /// Fills `target` with whole rows, from the row `first` on.
     template <class Real>
@@ -62,10 +70,12 @@ public:
         detail::require(target.size() % columns_ == 0 && first <= rows_ &&
                             target.size() / columns_ <= rows_ - first,
                         "NpyReader: these rows are not in the array");
-        if (is_double()) {
-            read_as<double>(first, target);
+        if (kind_ == 'f') {
+            read_one_of<float, double>(first, target);
+        } else if (kind_ == 'i') {
+            read_one_of<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(first, target);
         } else {
-            read_as<float>(first, target);
+            read_one_of<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(first, target);
         }
     }
 
@@ -86,10 +96,13 @@ private:
             return std::string_view(header).substr(at + key.size() + 3);
         };
         const std::string_view type = value_of("descr").substr(0, 5);
-        check(type == "'<f4'" || type == "'<f8'" || type == "'>f4'" || type == "'>f8'",
-              "its numbers must be float32 or float64");
+        constexpr std::array types{"f4'", "f8'", "b1'", "i1'", "i2'", "i4'",
+                                   "i8'", "u1'", "u2'", "u4'", "u8'"};
+        check(type.size() == 5 && std::ranges::count(types, type.substr(2)) > 0,
+              "its numbers must be float32, float64, integers or booleans");
         swapped_ = type[1] == '>';
-        item_size_ = type[3] == '4' ? 4 : 8;
+        kind_ = type[2];
+        item_size_ = static_cast<std::size_t>(type[3] - '0');
         by_columns_ = value_of("fortran_order").starts_with("True");
         check(by_columns_ || value_of("fortran_order").starts_with("False"),
               "its header is damaged");
@@ -138,12 +151,19 @@ private:
         }
     }
 
+    /// Reads as the one of these types that has the items' size.
+    template <class... Stored, class Real>
+    void read_one_of(std::size_t first, std::span<Real> target) {
+        ((sizeof(Stored) == item_size_ ? read_as<Stored>(first, target) : void()), ...);
+    }
+
     std::ifstream stream_;
     std::string name_;
     std::size_t start_ = 0;
     std::size_t rows_ = 0;
     std::size_t columns_ = 0;
     std::size_t item_size_ = 0;
+    char kind_ = 'f';  ///< NumPy's letter: f, i, u or b
     bool by_columns_ = false;
     bool swapped_ = false;
 };

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <numeric>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include <threebody/io/table.hpp>
 
@@ -15,6 +10,7 @@ namespace threebody::io {
 struct RadialTable {
     std::vector<double> radii;
     std::vector<double> values;
+    Reading reading{};
 };
 
 struct RadialOptions {
@@ -26,26 +22,33 @@ struct RadialOptions {
 
 namespace detail {
 
-[[nodiscard]] inline std::vector<std::size_t> radial_columns(
-    const Table& table, const std::vector<std::string>& choice) {
-    if (!choice.empty()) {
-        require(choice.size() == 2, "choose two columns, the radius and the potential, not ",
-                choice.size());
-        std::vector<std::size_t> columns{table.column(choice[0]), table.column(choice[1])};
-        require(columns[0] != columns[1], table.name(),
-                ": the radius and the potential are the same column");
-        return columns;
-    }
-    const std::optional<std::size_t> radius = table.find({"r", "radius", "radii", "distance"});
-    const std::optional<std::size_t> value = table.find({"U", "V", "potential", "value", "values"});
+[[nodiscard]] inline std::vector<Field> radial_columns(const Table& table) {
+    Table::Found named = table.find({{"r", "radius", "radii", "distance"},
+                                     {"V", "U", "E", "potential", "energy", "value", "values"}});
+    std::optional<Field>&radius = named[0], &value = named[1];
+    // u and e are as often a wave function and an error, and v is as good a name as U.
+    if (value && (value->name.starts_with('u') || value->name == "e")) value.reset();
+    if (value && value->name.starts_with('U') &&
+        table.find({{"v"}})[0].value_or(*value).name.starts_with('v'))
+        value.reset();
     if (radius && value) return {*radius, *value};
-    std::vector<std::size_t> columns = table.numeric_columns();
-    require(columns.size() >= 2, table.name(),
+    std::vector<Field> rest = table.others(named);
+    const std::size_t wanted = radius || value ? 1 : 2;
+    if (rest.size() == wanted + 1) {
+        // Radii may count like an index, but then no other radii follow them.
+        const auto x = table.numbers({rest[0], rest[1]}, 0);
+        if (table.is_index(rest[0], x[0]) &&
+            (radius || (x[1][0] >= 0 && is_chain(x[1], std::less{}))))
+            rest.erase(rest.begin());
+    }
+    require(rest.size() >= wanted, table.name(),
             ": it needs two columns of numbers, the radius and the potential");
-    require(columns.size() == 2, table.name(), ": it has ", columns.size(),
-            " columns of numbers; name two of them r and U, or choose them with --columns");
-    if (radius == columns[1] || value == columns[0]) std::swap(columns[0], columns[1]);
-    return columns;
+    // A word that names the first column a potential may be part of a title.
+    if (rest.size() > wanted || (value && value->index < rest[0].index && value->name.size() > 1)) {
+        ask(Setting::columns, table.name(), ": it is not clear which of its ",
+            rest.size() + 2 - wanted, " columns of numbers are the radius and the potential");
+    }
+    return {radius.value_or(rest.front()), value.value_or(rest.back())};
 }
 
 }  // namespace detail
@@ -54,23 +57,27 @@ namespace detail {
 /// line.
 [[nodiscard]] inline RadialTable radial_table(const Table& table,
                                               const RadialOptions& options = {}) {
-    const auto numbers = table.numbers(detail::radial_columns(table, options.columns));
+    const auto columns =
+        options.columns.empty() ? detail::radial_columns(table) : table.choose(options.columns);
+    detail::require(columns.size() == 2, "choose two columns, the radius and the potential, not ",
+                    columns.size());
+    const auto numbers = table.numbers(columns);
     const std::vector<double>& r = numbers[0];
     std::vector<std::size_t> order(r.size());
     std::iota(order.begin(), order.end(), 0);
     if (!std::ranges::is_sorted(r))
         std::ranges::stable_sort(order, {}, [&](std::size_t row) { return r[row]; });
-    RadialTable result;
+    RadialTable result{r, numbers[1], table.reading(columns)};
     for (std::size_t i = 0; i < order.size(); ++i) {
         const std::size_t row = order[i];
         if (r[row] < 0 || (r[row] == 0 && !options.allow_origin))
-            table.fail(row, "the radius ", r[row], " is not positive");
-        if (i > 0 && r[row] == result.radii.back()) {
-            table.fail(row, "the radius ", r[row], " is repeated from line ",
-                       table.line(order[i - 1]));
+            detail::refuse(table.place(row), "the radius ", r[row], " is not positive");
+        if (i > 0 && r[row] == r[order[i - 1]]) {
+            detail::ask(Setting::lines, table.place(row), "the radius ", r[row],
+                        " is repeated from line ", table.line(order[i - 1]));
         }
-        result.radii.push_back(r[row]);
-        result.values.push_back(numbers[1][row]);
+        result.radii[i] = r[row];
+        result.values[i] = numbers[1][row];
     }
     return result;
 }

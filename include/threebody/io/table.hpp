@@ -1,52 +1,54 @@
 #pragma once
 
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <initializer_list>
 #include <iostream>
 #include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
+#include <threebody/detail/parallel.hpp>
 #include <threebody/io/detail/layout.hpp>
 #include <threebody/io/file.hpp>
 
 namespace threebody::io {
 
-/// A table of numbers as people type or save it; docs/formats.md lists the forms. What is ambiguous
-/// or damaged throws std::invalid_argument with the file, the line and the cause. Only the columns
-/// that are read have to hold numbers.
+/// A table of numbers as people type or save it; docs/tables.md lists the forms. What is damaged
+/// throws std::invalid_argument with the file, the line and the cause, as an UnclearTable if a
+/// setting may help. Only the columns that are read have to hold numbers.
 class Table {
 public:
+    using Found = std::vector<std::optional<Field>>;
+
     static constexpr std::size_t max_bytes = std::size_t{1} << 30U;
-    static constexpr std::size_t max_rows = 10'000'000;
+    static constexpr std::size_t max_lines = 20'000'000;
 
     /// `name` stands in messages.
-    Table(std::string text, std::string name)
-        : text_(std::make_shared<const std::string>(std::move(text))), name_(std::move(name)) {
-        std::string_view view = *text_;
-        detail::require(
-            view.find('\0') == std::string_view::npos, name_,
-            ": it holds zero bytes, so it is binary or UTF-16; save it as UTF-8 text or CSV");
-        if (view.starts_with("\ufeff")) view.remove_prefix(3);
-        rows_ = detail::split_lines(view);
-        layout_ = detail::find_layout(rows_);
-        detail::require(layout_.columns > 0, name_, ": it has no rows of numbers");
-        rows_.erase(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(layout_.first_row));
-        std::erase_if(rows_,
-                      [](const detail::Line& line) { return detail::is_comment(line.text); });
-        detail::require(rows_.size() <= max_rows, name_, ": it has more than the limit of ",
-                        max_rows, " rows");
+    Table(std::string text, std::string name, const Dialect& dialect = {})
+        : text_(std::make_shared<const std::string>(std::move(text))),
+          name_(std::move(name)),
+          layout_(lines_of(dialect), dialect, name_),
+          width_(layout_.headers.empty() ? 0 : layout_.headers[0].size()),
+          may_group_(dialect.decimal.has_value()) {
+        for (LineKind before = LineKind::row; const auto& [ignored, number, kind] : layout_.lines) {
+            if (kind != LineKind::row && kind != before) skipped_.push_back({number, number, kind});
+            if (kind != LineKind::row) skipped_.back().last = number;
+            before = kind;
+        }
+        std::erase_if(layout_.lines, std::not_fn(detail::Layout::is_row));
+        const detail::Shape& shape = layout_.shape;
+        const auto one_number = [](const detail::Line& row) {
+            return parse_number(detail::trim(row.text), ',').has_value();
+        };
+        if (shape.delimiter == ',' && !dialect.delimiter && !dialect.decimal &&
+            field(0).name.empty() && std::ranges::all_of(layout_.lines, one_number))
+            detail::ask(Setting::decimal, place(0),
+                        "its comma may part two columns, or mark decimals");
+        if (width_ == 0 || shape.delimiter == '\t')
+            width_ = shape.delimiter == ' ' ? shape.columns() : shape.width;
+        decimal_ = dialect.decimal ? *dialect.decimal : find_decimal(layout_.lines, shape, name_);
     }
 
     /// Reads a file, or standard input for "-".
-    [[nodiscard]] static Table read(const Path& path) { return {text_of(path), name_of(path)}; }
+    [[nodiscard]] static Table read(const Path& path, const Dialect& dialect = {}) {
+        return {text_of(path), name_of(path), dialect};
+    }
 
     /// The two halves of `read`, for a caller that passes the text on.
     [[nodiscard]] static std::string text_of(const Path& path) {
@@ -58,193 +60,202 @@ public:
     }
 
     [[nodiscard]] const std::string& name() const { return name_; }
-    [[nodiscard]] std::size_t rows() const { return rows_.size(); }
+    [[nodiscard]] std::size_t rows() const { return layout_.lines.size(); }
 
     /// The line of the file that holds a row.
-    [[nodiscard]] std::size_t line(std::size_t row) const { return rows_[row].number; }
+    [[nodiscard]] std::size_t line(std::size_t row) const { return layout_.lines[row].number; }
 
-    /// The columns, counted from 0, that hold numbers in the first rows.
-    [[nodiscard]] std::vector<std::size_t> numeric_columns() const {
-        std::vector<bool> numeric(layout_.columns);
-        detail::Cells cells;
-        for (std::size_t row = 0; row < std::min<std::size_t>(rows(), 16); ++row) {
-            detail::split(rows_[row].text, layout_.separator, cells);
-            check_width(row, cells, false);
-            for (std::size_t i = 0; i < std::min(cells.size(), numeric.size()); ++i) {
-                if (detail::parse_number(cells[i])) numeric[i] = true;
-            }
-        }
-        std::vector<std::size_t> columns;
-        for (std::size_t i = 0; i < numeric.size(); ++i) {
-            if (numeric[i]) columns.push_back(i);
+    /// A column with its name in the header that is nearest to the rows.
+    [[nodiscard]] Field field(std::size_t index) const {
+        const bool named = !layout_.headers.empty() && index < layout_.headers[0].size();
+        return {index, named ? layout_.headers[0][index] : ""};
+    }
+
+    /// For each list of names, the column with one of them. An exact name beats a loose one, and
+    /// two throw. All come from one line, the nearest that has any, since a title may fit as a
+    /// header.
+    [[nodiscard]] Found find(const std::vector<std::vector<std::string_view>>& lists) const {
+        Found columns(lists.size());
+        for (const detail::Names& header : layout_.headers) {
+            for (std::size_t i = 0; i < lists.size(); ++i)
+                columns[i] = detail::best_match(header, lists[i], name_);
+            if (std::ranges::any_of(columns, &std::optional<Field>::has_value)) break;
         }
         return columns;
     }
 
-    /// The column with one of these names, in any case and with or without a unit. The earlier name
-    /// wins, and the exact case before another. Throws if two columns share the name.
-    [[nodiscard]] std::optional<std::size_t> find(
-        std::initializer_list<std::string_view> names) const {
-        const auto exact = [](std::string_view text) { return std::string(text); };
-        const auto any_case = [](std::string_view text) { return detail::lower_case(text); };
-        for (const std::string_view name : names) {
-            const auto bare = [&](std::string_view text) {
-                return detail::lower_case(
-                    text == name ? text
-                                 : detail::trim(text.substr(0, text.find_first_of("([/_ "))));
-            };
-            if (const auto column = find_as(name, exact)) return column;
-            if (const auto column = find_as(name, any_case)) return column;
-            if (const auto column = find_as(name, bare)) return column;
-        }
-        return std::nullopt;
-    }
-
     /// The column that a user means by a name, or by a number from 1.
-    [[nodiscard]] std::size_t column(std::string_view choice) const {
-        std::size_t number = 0;
-        const auto [end, error] =
-            std::from_chars(choice.data(), choice.data() + choice.size(), number);
-        if (error == std::errc() && end == choice.data() + choice.size()) {
-            const std::size_t count = std::max(layout_.columns, header().size());
-            detail::require(number >= 1 && number <= count, name_, ": there is no column ", number,
-                            "; it has ", count);
-            return number - 1;
+    [[nodiscard]] Field column(std::string_view choice) const {
+        const double number = parse_number(choice).value_or(0);
+        if (number >= 1 && number <= static_cast<double>(width_) && number == std::floor(number))
+            return field(static_cast<std::size_t>(number) - 1);
+        if (const std::optional<Field> named = find({{choice}})[0]) return *named;
+        detail::refuse(name_, ": there is no column \"", choice, "\" among its ", width_);
+    }
+
+    [[nodiscard]] std::vector<Field> choose(const std::vector<std::string>& choices) const {
+        std::vector<Field> columns;
+        for (std::set<std::size_t> taken; const std::string& choice : choices) {
+            detail::require(taken.insert(columns.emplace_back(column(choice)).index).second, name_,
+                            ": \"", choice, "\" is the same column again");
         }
-        const std::optional<std::size_t> found = find({choice});
-        if (!found) detail::refuse(name_, ": no column is named \"", choice, "\"");
-        return *found;
+        return columns;
     }
 
-    /// The cells of a row, as text.
-    [[nodiscard]] std::vector<std::string> cells(std::size_t row) const {
-        return detail::names_in(rows_[row].text, layout_.separator);
+    /// The columns with a number in any row. A damaged one is thus reported, and not passed over.
+    /// Those that hold only text get a note.
+    [[nodiscard]] std::vector<Field> numeric_columns(
+        std::vector<std::string>* notes = nullptr) const {
+        std::vector<std::atomic<bool>> numeric(width_), filled(width_);
+        std::atomic<std::size_t> found = 0;
+        each_row([&](std::size_t, const detail::Cells& cells) {
+            for (std::size_t i = 0; i < std::min(cells.size(), width_); ++i) {
+                if (numeric[i] || cells[i].empty()) continue;
+                if (!filled[i]) filled[i] = true;
+                if (detail::has_digit(cells[i]) &&
+                    (detail::is_value(cells[i]) || detail::has_decimals(cells[i])) &&
+                    !numeric[i].exchange(true))
+                    ++found;
+            }
+            return found < width_;
+        });
+        std::vector<Field> columns;
+        for (std::size_t i = 0; i < width_; ++i) {
+            if (numeric[i]) columns.push_back(field(i));
+            if (!numeric[i] && notes && (filled[i] || !field(i).name.empty()))
+                notes->push_back(
+                    detail::text("column ", i + 1, " holds no numbers, and is left out"));
+        }
+        return columns;
     }
 
-    /// The same as views, with a unit in brackets as a cell of its own.
-    [[nodiscard]] detail::Cells raw_cells(std::size_t row) const {
-        detail::Cells result;
-        detail::split(rows_[row].text, layout_.separator, result);
-        return result;
+    /// Whether a column with these values only identifies the rows: it counts them, it alone has no
+    /// name, or it is named so and holds distinct integers.
+    [[nodiscard]] bool is_index(const Field& column, const std::vector<double>& x) const {
+        constexpr std::array words{"id", "index", "row", "sample"};
+        const std::string word = detail::lower_case(column.name);
+        const bool unnamed = word.starts_with("unnamed: ") ||
+                             (word.empty() && column.index == 0 && !field(1).name.empty());
+        if (unnamed || detail::has_fraction(x)) return unnamed;
+        return (x.size() > 2 && detail::has_steps_of(1, x)) ||
+               (std::ranges::count(words, word) > 0 && detail::is_distinct(x));
     }
 
-    [[nodiscard]] const detail::Layout& layout() const { return layout_; }
-
-    /// The names in the header that is nearest to the data; none if there is no header.
-    [[nodiscard]] std::vector<std::string> header() const {
-        return layout_.headers.empty() ? std::vector<std::string>() : layout_.headers.back();
-    }
-
-    /// The table without its first row, which was a header of numbers above this many columns.
-    [[nodiscard]] Table below_first_row(std::size_t columns) const {
-        Table rest = *this;
-        rest.rows_.erase(rest.rows_.begin());
-        rest.layout_.columns = rest.layout_.header_cells = columns;
+    /// The columns of numbers that are not yet taken.
+    [[nodiscard]] std::vector<Field> others(const Found& taken) const {
+        std::vector<Field> rest = numeric_columns();
+        for (const std::optional<Field>& column : taken)
+            std::erase_if(
+                rest, [&](const Field& other) { return column && column->index == other.index; });
         return rest;
     }
 
     /// The finite numbers in these columns. In all but the first `complete` of them, a cell that is
     /// empty or marked as missing gives NaN.
-    [[nodiscard]] std::vector<std::vector<double>> numbers(const std::vector<std::size_t>& columns,
+    [[nodiscard]] std::vector<std::vector<double>> numbers(const std::vector<Field>& columns,
                                                            std::size_t complete = SIZE_MAX) const {
         std::vector<std::vector<double>> result(columns.size(), std::vector<double>(rows()));
-        Marks marks;
-        detail::Cells cells;
-        for (std::size_t row = 0; row < rows(); ++row) {
-            detail::split(rows_[row].text, layout_.separator, cells);
-            for (std::size_t i = 0; i < columns.size(); ++i) {
-                const std::string_view cell = columns[i] < cells.size() ? cells[columns[i]] : "";
-                if (i >= complete && detail::is_missing(cell)) {
-                    result[i][row] = NAN;
-                    continue;
-                }
-                const std::optional<double> value = detail::parse_number(cell);
-                if (cell.empty()) fail(row, "column ", columns[i] + 1, " is empty");
-                if (!value)
-                    fail(row, '"', cell.substr(0, 40), "\" in column ", columns[i] + 1,
-                         " is not a number");
-                if (!std::isfinite(*value))
-                    fail(row, '"', cell.substr(0, 40), "\" in column ", columns[i] + 1,
-                         " is not finite");
-                marks.note(cell, row);
-                result[i][row] = *value;
-            }
-            check_width(row, cells, true);
-        }
-        check_marks(marks);
+        each_row([&](std::size_t row, const detail::Cells& cells) {
+            for (std::size_t i = 0; i < columns.size(); ++i)
+                result[i][row] = number(row, cells, columns[i].index, i >= complete);
+            check_width(row, cells);
+            return true;
+        });
         return result;
     }
 
-    /// Throws with the file and the line of a row.
-    template <class... Parts>
-    [[noreturn]] void fail(std::size_t row, const Parts&... parts) const {
-        detail::refuse(name_, ", line ", line(row), ": ", parts...);
+    [[nodiscard]] Reading reading(std::vector<Field> columns) const {
+        return {std::move(columns), rows(), skipped_};
+    }
+
+    /// The start of a message about a row.
+    [[nodiscard]] std::string place(std::size_t row) const {
+        return detail::text(name_, ", line ", line(row), ": ");
     }
 
 private:
-    /// The first rows with each kind of decimal mark.
-    struct Marks {
-        std::optional<std::size_t> point;
-        std::optional<std::size_t> comma;
-        bool comma_is_decimal = false;  ///< some comma cannot be a thousands separator
+    [[nodiscard]] std::vector<detail::Line> lines_of(const Dialect& dialect) const {
+        const std::string& text = *text_;
+        detail::require(
+            text.find('\0') == std::string_view::npos, name_,
+            ": it holds zero bytes, so it is binary or UTF-16; save it as UTF-8 text or CSV");
+        std::vector<detail::Line> lines;
+        lines.reserve(std::min<std::size_t>(std::ranges::count(text, '\n'), max_lines) + 1);
+        std::uint32_t number = 1;
+        for (std::size_t at = text.starts_with("\ufeff") ? 3 : 0; at < text.size();) {
+            detail::Line line = detail::next_line(text, at, number);
+            if (line.number < dialect.first_line || line.number > dialect.last_line)
+                line.kind = LineKind::outside;
+            if (line.text.find_first_not_of(" \t,;\"") != std::string_view::npos)
+                lines.push_back(line);
+            detail::require(lines.size() <= max_lines, name_, ": it has more than the limit of ",
+                            max_lines, " lines");
+        }
+        return lines;
+    }
 
-        void note(std::string_view cell, std::size_t row) {
-            const std::size_t at = cell.find_last_of(".,");
-            if (at == std::string_view::npos) return;
-            if (cell[at] == '.') {
-                if (!point) point = row;
-                return;
-            }
-            if (!comma) comma = row;
-            const std::size_t first = cell.find_first_of("0123456789");
-            if (first > at || at - first > 3 || cell[first] == '0' || cell.size() != at + 4)
-                comma_is_decimal = true;
-        }
-    };
+    /// Threads call `visit(row, cells)` on blocks of rows, and leave a block when it is false.
+    void each_row(auto visit) const {
+        constexpr std::size_t least_rows = 8, cells_a_block = 50'000;
+        const detail::Shape& shape = layout_.shape;
+        detail::parallel_blocks(
+            rows(), least_rows + cells_a_block / width_, [&](std::size_t row, std::size_t end) {
+                for (detail::Cells cells; row < end; ++row) {
+                    cells = detail::split(layout_.lines[row].text, shape.delimiter, shape.columns(),
+                                          std::move(cells));
+                    if (!visit(row, cells)) return;
+                }
+            });
+    }
 
-    void check_marks(const Marks& marks) const {
-        if (!marks.comma) return;
-        if (marks.point) {
-            fail(*marks.comma, "a number has a comma, but line ", line(*marks.point),
-                 " has a point; use one decimal mark and no thousands separators");
-        }
-        if (!marks.comma_is_decimal && layout_.separator != ';') {
-            fail(*marks.comma,
-                 "a comma may mark decimals or thousands; write a decimal point, and no thousands "
-                 "separators");
-        }
+    [[nodiscard]] double number(std::size_t row, const detail::Cells& cells, std::size_t column,
+                                bool may_lack) const {
+        const std::string_view cell = column < cells.size() ? cells[column] : "";
+        std::optional<double> value = parse_number(cell, decimal_);
+        if (!value && (may_group_ || detail::is_one_of(decimal_, cell)))
+            value = detail::parse_cell(cell, decimal_);
+        if (value && detail::is_finite(*value)) return *value;
+        return no_number(row, cell, column, may_lack);
+    }
+
+    [[nodiscard]] double no_number(std::size_t row, std::string_view cell, std::size_t column,
+                                   bool may_lack) const {
+        const bool dashes = cell.find_first_not_of("-\u2013\u2014") == std::string_view::npos;
+        if (may_lack && (dashes || detail::is_missing_mark(cell))) return NAN;
+        const std::string what =
+            place(row) + (cell.empty() ? "" : detail::text('"', cell.substr(0, 40), "\" in ")) +
+            "column " + std::to_string(column + 1);
+        detail::require(!parse_number(cell, decimal_), what, " is not finite");
+        if (!std::isnan(detail::numbers_in({cell})[0]))
+            detail::ask(Setting::decimal, what, " does not have the table's one decimal mark, '",
+                        decimal_, "'");
+        const bool usual = column < layout_.shape.columns() && layout_.shape.numeric[column];
+        detail::ask(!usual     ? Setting::columns
+                    : row == 0 ? Setting::header
+                               : Setting::lines,
+                    what, cell.empty() ? " is empty" : " is not a number");
     }
 
     /// A missing or extra number would move the others into the wrong columns.
-    void check_width(std::size_t row, const detail::Cells& cells, bool all_needed) const {
-        const bool has_header = layout_.separator != ' ' && layout_.header_cells >= 2;
-        const std::size_t expected = has_header ? layout_.header_cells : layout_.columns;
-        const bool extra = cells.size() > expected && detail::is_value(cells[expected]);
-        if (extra || (all_needed && layout_.separator == ' ' && cells.size() < expected)) {
-            fail(row, "it has ", cells.size(), " cells, but the table has ", expected, " columns",
-                 extra && layout_.separator == ','
-                     ? "; decimal commas need semicolons between the cells"
-                     : "");
-        }
-    }
-
-    template <class Form>
-    [[nodiscard]] std::optional<std::size_t> find_as(std::string_view name, Form form) const {
-        for (const std::vector<std::string>& header : layout_.headers) {
-            const auto matches = [&](const std::string& cell) { return form(cell) == form(name); };
-            const auto found = std::ranges::find_if(header, matches);
-            if (found == header.end()) continue;
-            detail::require(std::ranges::count_if(header, matches) == 1, name_,
-                            ": several columns are named \"", name, "\"; choose them by number");
-            return static_cast<std::size_t>(found - header.begin());
-        }
-        return std::nullopt;
+    void check_width(std::size_t row, const detail::Cells& cells) const {
+        const std::size_t needed = std::min(layout_.shape.columns(), width_);
+        const bool extra = cells.size() > width_ &&
+                           (detail::is_value(cells[needed]) || detail::is_value(cells[width_]));
+        if (!extra && (layout_.shape.delimiter != ' ' || cells.size() >= needed)) return;
+        detail::ask(Setting::lines, place(row), "it has ", cells.size(),
+                    " cells, but the table has ", width_, " columns",
+                    layout_.shape.delimiter == ','
+                        ? " (decimal commas need semicolons between the cells)"
+                        : "");
     }
 
     std::shared_ptr<const std::string> text_;  ///< the rows point into it
     std::string name_;
-    std::vector<detail::Line> rows_;
     detail::Layout layout_;
+    std::vector<SkippedLines> skipped_;
+    std::size_t width_;  ///< the most columns that a row may fill
+    bool may_group_;     ///< whether the other mark alone stands for thousands
+    char decimal_ = '.';
 };
 
 }  // namespace threebody::io

@@ -1,125 +1,84 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <initializer_list>
-#include <numeric>
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include <threebody/io/table.hpp>
 
 // Finds Nmax, hw and the values in a list of rows or in a matrix.
 
 namespace threebody::io::detail {
 
-/// One cell of results, not yet checked. A missing value is NaN.
-struct Entry {
-    double nmax;
-    double hw;
-    double value;
-    std::size_t line;
-};
-
-[[nodiscard]] inline std::optional<std::size_t> nmax_column(const Table& table) {
-    return table.find({"nmax", "n_max", "n max", "n-max", "n"});
-}
-
-[[nodiscard]] inline std::optional<std::size_t> hw_column(const Table& table) {
-    return table.find({"hw", "hbar_omega", "hbar omega", "hbaromega", "hbar*omega", "hbarw",
-                       "homega", "\u0127\u03a9", "\u0127\u03c9", "\u210f\u03a9", "\u210f\u03c9",
-                       "omega", "frequency"});
-}
-
 /// Whether the values are whole, and their distinct ones ascend in steps of 2.
-[[nodiscard]] inline bool is_ladder(const std::vector<double>& values) {
-    if (!std::ranges::all_of(values, [](double x) { return x >= 0 && x == std::floor(x); }))
+[[nodiscard]] inline bool is_ladder(const Numbers& values) {
+    if (has_fraction(values) || !std::ranges::all_of(values, [](double x) { return x >= 0; }))
         return false;
     const std::set<double> rungs(values.begin(), values.end());
-    return std::ranges::adjacent_find(rungs, [](double a, double b) { return b != a + 2; }) ==
-           rungs.end();
+    return has_steps_of(2, {rungs.begin(), rungs.end()});
 }
 
-/// The only order of three unnamed columns in which one can be Nmax and another hw.
-[[nodiscard]] inline std::optional<std::vector<std::size_t>> only_order(const Table& table) {
-    const std::vector<std::size_t> columns = table.numeric_columns();
-    if (columns.size() != 3) return std::nullopt;
-    const auto numbers = table.numbers(columns, 0);
-    std::vector<std::vector<std::size_t>> possible;
-    std::vector<std::size_t> order{0, 1, 2};
-    do {
-        if (is_ladder(numbers[order[0]]) &&
-            std::ranges::all_of(numbers[order[1]], [](double x) { return x > 0; }))
-            possible.push_back({columns[order[0]], columns[order[1]], columns[order[2]]});
-    } while (std::ranges::next_permutation(order).found);
-    return possible.size() == 1 ? std::optional(possible.front()) : std::nullopt;
-}
-
-[[nodiscard]] inline std::vector<Entry> list_entries(const Table& table,
-                                                     const std::vector<std::size_t>& columns) {
-    require(std::set(columns.begin(), columns.end()).size() == 3, table.name(),
-            ": Nmax, hw and the value must be three different columns");
-    const auto numbers = table.numbers(columns, 2);
-    std::vector<Entry> entries;
-    for (std::size_t row = 0; row < table.rows(); ++row)
-        entries.push_back({numbers[0][row], numbers[1][row], numbers[2][row], table.line(row)});
-    return entries;
-}
-
-/// The numbers in all but the first of some names such as 12.5, hw=12.5 or Nmax 4, if all have one.
-[[nodiscard]] inline std::vector<double> numbers_in(const std::vector<std::string>& names) {
-    std::vector<double> numbers;
-    for (std::size_t i = 1; i < names.size(); ++i) {
-        const std::size_t first = names[i].find_first_of("-0123456789");
-        if (first == std::string::npos || is_error_value(names[i])) return {};
-        const auto number =
-            parse_number(names[i].substr(first, names[i].find_last_of("0123456789") + 1 - first));
-        if (!number || *number < 0) return {};
-        numbers.push_back(*number);
+/// Nmax, hw and the value in a list. Columns without one of these names must allow only one order.
+[[nodiscard]] inline std::vector<Field> list_columns(const Table& table, bool energy) {
+    const Cells energies{"energy", "E", "Egs", "Ebind", "value"};
+    const Cells radii{"radius", "r", "rp", "r_p", "rms-p", "rms_p", "rms", "value"};
+    const Table::Found named = table.find(
+        {{"Nmax", "n_max", "n max", "n-max", "n"},
+         {"hw", "hbar_omega", "hbar omega", "hbaromega", "hbar*omega", "hbarw", "homega",
+          "\u0127\u03a9", "\u0127\u03c9", "\u210f\u03a9", "\u210f\u03c9", "omega", "frequency"},
+         energy ? energies : radii});
+    if (named[0] && named[1] && named[2]) return {*named[0], *named[1], *named[2]};
+    std::vector<Field> rest =
+        table.others({named[0], named[1], named[2], table.find({energy ? radii : energies})[0]});
+    const auto wanted = std::ranges::count(named, false, &std::optional<Field>::has_value);
+    if (std::ssize(rest) > wanted && table.is_index(rest[0], table.numbers({rest[0]}, 0)[0]))
+        rest.erase(rest.begin());
+    std::vector<std::vector<Field>> orders;
+    for (bool more = std::ssize(rest) == wanted; more;
+         more = std::ranges::next_permutation(rest, {}, &Field::index).found) {
+        std::vector<Field> order;
+        for (auto next = rest.begin(); const auto& column : named)
+            order.push_back(column ? *column : *next++);
+        const auto x = table.numbers({order[0], order[1]}, 0);
+        if ((named[0] || is_ladder(x[0])) &&
+            (named[1] || std::ranges::all_of(x[1], [](double hw) { return hw > 0; })))
+            orders.push_back(order);
     }
-    return numbers;
+    if (orders.size() > 1) {  // frequencies recur, and results hardly do
+        std::erase_if(orders, [&](const auto& order) {
+            const Numbers hw = table.numbers({order[1]})[0];
+            return 2 * std::set(hw.begin(), hw.end()).size() > hw.size();
+        });
+    }
+    if (orders.size() == 1) return orders[0];
+    ask(Setting::columns, table.name(), ": it is not clear which columns hold Nmax, hw and the ",
+        energy ? "energy" : "radius",
+        "; name them so, or put a number above each column of a matrix");
 }
 
-/// A matrix has Nmax down its first column and hw along its header, or the reverse. Its corner
-/// names the first column; if it does not, only one of the two may look like Nmax.
-[[nodiscard]] inline std::optional<std::vector<Entry>> matrix_entries(const Table& table) {
-    std::vector<std::string> names = table.cells(0);
-    if (table.rows() > 1 && is_value(names.at(0)) && table.cells(1).size() == names.size() + 1)
-        names.emplace(names.begin());
-    const bool in_first_row = table.rows() > 1 && !is_value(names.at(0)) &&
-                              numbers_in(names).size() >= 2 && is_value(table.cells(1).at(0)) &&
-                              !(nmax_column(table) && hw_column(table));
-    if (!in_first_row) names = table.header();
-    const std::vector<double> across = numbers_in(names);
-    if (across.size() < 2) return std::nullopt;
+/// The numbers in names such as 12.5, hw=12.5 or Nmax 4 after the corner of a matrix; else none.
+[[nodiscard]] inline Numbers matrix_header(const Table& table) {
+    Numbers across;
+    for (std::size_t i = 1; !table.field(i).name.empty(); ++i) {
+        const std::string name = table.field(i).name;
+        const std::size_t first = std::min(name.find_first_of("-0123456789"), name.size());
+        across.push_back(
+            numbers_in({name.substr(first, name.find_last_of("0123456789") + 1 - first)})[0]);
+        if (!(across.back() >= 0)) return {};
+    }
+    // Names such as V1, V2, V3 and 0, 1, 2 only number the columns of a list.
+    return across.size() < 2 || has_digit(table.field(0).name) || across[1] == 1 ? Numbers()
+                                                                                 : across;
+}
 
-    const Table body = in_first_row ? table.below_first_row(names.size()) : table;
-    std::vector<std::size_t> columns(names.size());
-    std::iota(columns.begin(), columns.end(), 0);
-    const auto numbers = body.numbers(columns, 1);
-    const std::string corner = lower_case(names[0]);
-    const auto begins = [&](std::initializer_list<std::string_view> words) {
-        return std::ranges::any_of(words,
-                                   [&](std::string_view word) { return corner.starts_with(word); });
+/// Whether Nmax runs down a matrix. Its corner says so, or else only one side looks like Nmax.
+[[nodiscard]] inline bool is_nmax_down(const Table& table, const Numbers& down,
+                                       const Numbers& across) {
+    const std::string corner = lower_case(table.field(0).name);
+    const auto begins = [&](const Cells& words) {
+        return std::ranges::any_of(words, [&](auto word) { return corner.starts_with(word); });
     };
-    const bool says_nmax = corner == "n" || begins({"nmax", "n_max", "n max"});
-    const bool named = says_nmax || begins({"hw", "hbar", "omega", "\u0127", "\u210f"});
-    require(named || is_ladder(numbers[0]) != is_ladder(across), table.name(),
+    if (corner == "n" || begins({"nmax", "n_max", "n max"})) return true;
+    if (begins({"hw", "hbar", "omega", "\u0127", "\u210f"})) return false;
+    require(is_ladder(down) != is_ladder(across), table.name(),
             ": write Nmax or hw in the corner of the matrix, to name its first column");
-    const bool nmax_down = named ? says_nmax : is_ladder(numbers[0]);
-    std::vector<Entry> entries;
-    for (std::size_t row = 0; row < body.rows(); ++row) {
-        for (std::size_t i = 0; i < across.size(); ++i) {
-            Entry& entry = entries.emplace_back(
-                Entry{numbers[0][row], across[i], numbers[i + 1][row], body.line(row)});
-            if (!nmax_down) std::swap(entry.nmax, entry.hw);
-        }
-    }
-    return entries;
+    return is_ladder(down);
 }
 
 }  // namespace threebody::io::detail

@@ -3,37 +3,40 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <cmath>
-#include <cstddef>
-#include <limits>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <cstring>
+#include <set>
 
-// From a line of text to cells, and from a cell to a number.
+#include <threebody/io/dialect.hpp>
+#include <threebody/io/number.hpp>
+
+// From text to lines, from a line to cells, and what a cell holds.
 
 namespace threebody::io::detail {
 
 using Cells = std::vector<std::string_view>;
 
+struct Line {
+    std::string_view text;
+    std::uint32_t number;
+    LineKind kind = LineKind::row;
+};
+
+[[nodiscard]] inline bool is_one_of(char c, std::string_view set) {
+    return std::ranges::find(set, c) != set.end();
+}
+
+[[nodiscard]] inline bool has_digit(std::string_view text) {
+    return text.find_first_of("0123456789") != std::string_view::npos;
+}
+
 /// Strips blanks, and the no-break spaces that come with text pasted from a page.
 [[nodiscard]] inline std::string_view trim(std::string_view text) {
     constexpr std::string_view no_break = "\u00a0";
-    while (!text.empty()) {
-        if (text.front() == ' ' || text.front() == '\t') {
-            text.remove_prefix(1);
-        } else if (text.back() == ' ' || text.back() == '\t') {
-            text.remove_suffix(1);
-        } else if (text.starts_with(no_break)) {
-            text.remove_prefix(no_break.size());
-        } else if (text.ends_with(no_break)) {
-            text.remove_suffix(no_break.size());
-        } else {
-            break;
-        }
-    }
+    while (!text.empty() && (is_one_of(text.front(), " \t") || text.starts_with(no_break)))
+        text.remove_prefix(text.starts_with(no_break) ? no_break.size() : 1);
+    while (!text.empty() && (is_one_of(text.back(), " \t") || text.ends_with(no_break)))
+        text.remove_suffix(text.ends_with(no_break) ? no_break.size() : 1);
     return text;
 }
 
@@ -43,121 +46,126 @@ using Cells = std::vector<std::string_view>;
     return result;
 }
 
+/// A number whose thousands may be grouped by the other mark, as in 1,250.5 and 1.250,5.
+[[nodiscard]] inline std::optional<double> parse_cell(std::string_view cell, char decimal) {
+    if (const std::optional<double> value = parse_number(cell, decimal)) return value;
+    std::string text(cell);
+    std::size_t end = std::min(text.find(decimal), text.size());
+    for (; end > 4 && text[end - 4] == (decimal == '.' ? ',' : '.'); end -= 4) text[end - 4] = '\0';
+    const std::size_t first = text.find_first_of("0123456789");
+    if (first >= end || end - first > 3 || text[first] == '0') return std::nullopt;
+    std::erase(text, '\0');
+    return parse_number(text, decimal);
+}
+
+/// For finding the layout, before the decimal mark is known. Text gives NaN.
+[[nodiscard]] inline std::vector<double> numbers_in(const Cells& cells) {
+    std::vector<double> numbers;
+    for (const std::string_view cell : cells) {
+        const std::optional<double> value = parse_number(cell);
+        numbers.push_back(
+            value ? *value : parse_cell(cell, ',').value_or(parse_cell(cell, '.').value_or(NAN)));
+    }
+    return numbers;
+}
+
 /// Whether the text begins with a spreadsheet's error value, which only looks like a comment.
 [[nodiscard]] inline bool is_error_value(std::string_view text) {
     constexpr std::array values{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
-    return text.starts_with('#') &&
-           std::ranges::any_of(values, [&](const char* value) { return text.starts_with(value); });
+    return std::ranges::any_of(values, [&](const char* value) { return text.starts_with(value); });
 }
 
-/// Splits a line at a separator, where ' ' stands for any run of blanks. It takes off quotes, a
-/// trailing comment and trailing empty cells.
-inline void split(std::string_view line, char separator, Cells& cells) {
-    const auto blank = [](char c) { return c == ' ' || c == '\t'; };
-    const auto separates = [&](char c) { return separator == ' ' ? blank(c) : c == separator; };
-    const auto comment = [&](std::size_t at) {
-        const char c = line[at];
-        return (c == '#' || c == '%' || c == '!') && at > 0 && blank(line[at - 1]) &&
-               !is_error_value(line.substr(at));
-    };
-    cells.clear();
-    for (std::size_t at = 0; at < line.size(); ++at) {
-        while (at < line.size() && blank(line[at]) && line[at] != (separator == '\t' ? '\t' : '\0'))
-            ++at;
-        const std::size_t start = at;
-        if (at < line.size() && (line[at] == '"' || line[at] == '\'')) {
-            // A doubled quote closes one pair and opens the next.
-            while (at < line.size() && line[at] == line[start]) {
-                const std::size_t close = line.find(line[start], at + 1);
-                if (close == std::string_view::npos) break;
-                at = close + 1;
-            }
-        }
-        while (at < line.size() && !separates(line[at]) && !comment(at)) ++at;
-        std::string_view cell = trim(line.substr(start, at - start));
-        if (cell.size() >= 2 && (cell.front() == '"' || cell.front() == '\'') &&
-            cell.back() == cell.front()) {
-            cell = trim(cell.substr(1, cell.size() - 2));
-        }
-        cells.push_back(cell);
-        if (at < line.size() && !separates(line[at])) break;
-    }
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-}
-
-/// The cell without its thousands separators, if its decimal mark shows what they are, as in
-/// 1,250.5 and 1.250,5.
-[[nodiscard]] inline std::string ungrouped(std::string_view cell) {
-    std::string text(cell);
-    const std::size_t mark = text.find_last_of(".,");
-    if (mark == std::string::npos) return text;
-    const char separator = text[mark] == '.' ? ',' : '.';
-    for (std::size_t end = mark; end > 4 && text[end - 4] == separator; end -= 4)
-        text.erase(end - 4, 1);
-    return text;
-}
-
-/// A number as C, Fortran or a spreadsheet writes it, with a decimal point or comma. A value beyond
-/// the range of double is infinite.
-[[nodiscard]] inline std::optional<double> parse_number(std::string_view cell) {
-    double value = 0;
-    const auto whole = [&](std::string_view text) {
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-        if (error == std::errc::result_out_of_range) {
-            const bool tiny = text.find("e-") != std::string_view::npos ||
-                              text.find("E-") != std::string_view::npos;
-            value = tiny ? 0 : std::numeric_limits<double>::infinity();
-        }
-        return error != std::errc::invalid_argument && end == text.data() + text.size();
-    };
-    if (whole(cell)) return value;
-
-    const std::string plain = ungrouped(cell);
-    cell = plain;
-    constexpr std::string_view minus = "\u2212";
-    const auto digit = [&](std::size_t i) {
-        return i < cell.size() && cell[i] >= '0' && cell[i] <= '9';
-    };
-    std::string text;
-    for (std::size_t i = cell.starts_with('+') && !cell.starts_with("+-") ? 1 : 0; i < cell.size();
-         ++i) {
-        const char c = cell[i];
-        if (cell.substr(i).starts_with(minus)) {
-            text += '-';
-            i += minus.size() - 1;
-        } else if (c == 'd' || c == 'D') {
-            text += 'e';
-        } else if (c == ',' && digit(i + 1)) {
-            text += '.';
-        } else {
-            // Fortran drops the E of a three-digit exponent: 0.1234-100.
-            const bool bare = (c == '+' || c == '-') && i > 0 && digit(i - 1) &&
-                              i + 4 == cell.size() && cell.find('.') < i;
-            if (bare) text += 'e';
-            text += c;
-        }
-    }
-    if (whole(text)) return value;
-    return std::nullopt;
-}
-
-/// Whether the cell is a word for a missing number.
 [[nodiscard]] inline bool is_missing_mark(std::string_view cell) {
     constexpr std::array marks{"nan", "-nan", "na", "n/a", "#n/a", "null", "none", "?"};
-    const std::string lower = lower_case(cell);
-    return std::ranges::any_of(marks, [&](const char* mark) { return lower == mark; });
-}
-
-/// Whether the cell is empty, dashes, or a word for a missing number.
-[[nodiscard]] inline bool is_missing(std::string_view cell) {
-    return cell.find_first_not_of('-') == std::string_view::npos || cell == "\u2013" ||
-           cell == "\u2014" || is_missing_mark(cell);
+    return std::ranges::count(marks, lower_case(cell)) > 0;
 }
 
 /// Whether the cell stands where a number would: it is one, or a mark for a missing or failed one.
 [[nodiscard]] inline bool is_value(std::string_view cell) {
-    return parse_number(cell) || is_error_value(cell) || cell.starts_with("***") ||
-           is_missing_mark(cell);
+    return parse_cell(cell, '.') || parse_cell(cell, ',') || is_error_value(cell) ||
+           cell.starts_with("***") || is_missing_mark(cell);
+}
+
+/// Whether the cell is a number with a decimal mark, even with a unit or a slip after it.
+[[nodiscard]] inline bool has_decimals(std::string_view cell) {
+    cell = cell.substr(0, cell.find_last_of("0123456789") + 1);
+    return (is_one_of('.', cell) || is_one_of(',', cell)) && is_value(cell);
+}
+
+/// Whether the line begins like a comment. It may still be a row with a label such as #4.
+[[nodiscard]] inline bool is_marked(std::string_view line) {
+    line = trim(line);
+    return !line.empty() && is_one_of(line.front(), "#%@!") && !is_error_value(line);
+}
+
+/// Where the quotes that open at `at` end; `at` if none open or close. "" stands for a quote.
+[[nodiscard]] inline std::size_t skip_quoted(std::string_view text, std::size_t at) {
+    if (at == text.size() || !is_one_of(text[at], "\"'")) return at;
+    std::size_t end = at;
+    while (end < text.size() && text[end] == text[at]) {
+        end = text.find(text[at], end + 1);
+        if (end++ == std::string_view::npos) return at;
+    }
+    return end;
+}
+
+/// The line that starts at `at`, which moves on. It ends in LF, CRLF or CR, but not within a quoted
+/// cell.
+[[nodiscard]] inline Line next_line(const std::string& text, std::size_t& at,
+                                    std::uint32_t& number) {
+    const auto ends_line = [&](std::size_t i) {
+        return text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
+    };
+    const std::size_t start = at;
+    const std::uint32_t first = number++;
+    for (; text[at += std::strcspn(&text[at], "\n\r\"")] == '"'; ++at) {
+        if ((at > start && !is_one_of(text[at - 1], ",;\t")) || text.compare(start, 2, "# ") == 0)
+            continue;
+        const std::size_t end = skip_quoted(text, at);
+        if (end < text.size() && !is_one_of(text[end], ",;\t \r\n")) continue;
+        while (at + 1 < end) number += ends_line(at++) ? 1U : 0U;
+    }
+    const Line line{std::string_view(text).substr(start, at - start), first};
+    at += ends_line(at) ? 1 : 2;
+    return line;
+}
+
+/// Splits a line, and takes off quotes and a closing comment. No comment starts within the first
+/// `needed` cells, so a label there may be `#4`. `cells` only lends its memory.
+[[nodiscard]] inline Cells split(std::string_view line, char delimiter, std::size_t needed = 0,
+                                 Cells cells = {}) {
+    const bool blanks = delimiter == ' ';
+    const auto ends_cell = [&](char c) { return c == delimiter || (blanks && c == '\t'); };
+    const auto is_comment = [&](std::size_t start, std::size_t at) {
+        if (!is_one_of(line[at], "#%!") || at == 0 || !is_one_of(line[at - 1], " \t") ||
+            is_error_value(line.substr(at)) || cells.size() + (blanks ? 0 : 1) < needed)
+            return false;
+        const bool apart = at + 1 == line.size() || ends_cell(line[at + 1]);
+        if (blanks) return apart || (!cells.empty() && is_value(cells.back()));
+        return !apart && is_value(trim(line.substr(start, at - start)));
+    };
+    cells.clear();
+    for (std::size_t at = 0; at <= line.size(); ++at) {
+        while (at < line.size() && is_one_of(line[at], " \t") && (blanks || line[at] != delimiter))
+            ++at;
+        const std::size_t start = at;
+        at = skip_quoted(line, at);
+        while (at < line.size() && line[at] > '%' && line[at] != delimiter) ++at;  // most cells
+        while (at < line.size() && !ends_cell(line[at]) && !is_comment(start, at)) ++at;
+        if (blanks && at == start) break;
+        std::string_view cell = trim(line.substr(start, at - start));
+        if (cell.size() >= 2 && is_one_of(cell.front(), "\"'") && cell.back() == cell.front())
+            cell = trim(cell.substr(1, cell.size() - 2));
+        cells.push_back(cell);
+        if (at < line.size() && !ends_cell(line[at])) break;
+    }
+    return cells;
+}
+
+/// Without the empty cells at the end.
+[[nodiscard]] inline Cells filled(Cells cells) {
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    return cells;
 }
 
 }  // namespace threebody::io::detail

@@ -1,172 +1,139 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <limits>
-#include <set>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
+#include <ranges>
 
-#include <threebody/io/detail/cells.hpp>
-
-// Finds a table's separator, its first row of data and the names of its columns.
+#include <threebody/io/detail/header.hpp>
+#include <threebody/io/detail/names.hpp>
 
 namespace threebody::io::detail {
 
-struct Line {
-    std::string_view text;
-    std::size_t number;
-};
-
-[[nodiscard]] inline bool is_comment(std::string_view line) {
-    std::string_view text = trim(line);
-    if (text.starts_with('"')) text.remove_prefix(1);
-    return !text.empty() && std::string_view("#%@!").find(text.front()) != std::string_view::npos &&
-           !is_error_value(text);
-}
-
-/// The lines that hold more than separators. They may end in LF, CRLF or CR.
-[[nodiscard]] inline std::vector<Line> split_lines(std::string_view text) {
+/// Sorts a file's lines into rows and the rest. A line that may be a damaged row stays a row, so
+/// that it is reported and not dropped.
+class Layout {
+public:
+    Shape shape;
     std::vector<Line> lines;
-    const char* const end = text.data() + text.size();
-    std::size_t number = 1;
-    for (const char* start = text.data(); start != end; ++number) {
-        const char* stop = std::find_if(start, end, [](char c) { return c == '\n' || c == '\r'; });
-        const std::string_view line(start, static_cast<std::size_t>(stop - start));
-        if (line.find_first_not_of(" \t,;\"") != std::string_view::npos)
-            lines.push_back({line, number});
-        start = stop == end ? end
-                            : stop + (*stop == '\r' && stop + 1 != end && stop[1] == '\n' ? 2 : 1);
+    std::vector<Names> headers;  ///< the lines above the rows that fit as names, nearest first
+
+    Layout(std::vector<Line> all, const Dialect& dialect, const std::string& name)
+        : lines(std::move(all)) {
+        // The end of a file has no titles. All of its rows may have labels such as #4.
+        for (const bool marked : {false, true}) {
+            const Cells last = sample(lines.rbegin(), lines.rend(), [&](std::string_view text) {
+                return is_marked(text) == marked && has_digit(text);
+            });
+            shape =
+                usual_shape(last, dialect.delimiter
+                                      ? *dialect.delimiter
+                                      : find_delimiter(last, dialect.decimal.value_or('.'), name));
+            if (shape.columns() > 0) break;
+        }
+        for (Line& line : lines) {
+            if (is_row(line) && is_marked(line.text) && !has_marked_label(line))
+                line.kind = LineKind::comment;
+        }
+        const auto whole = std::ranges::find_if(
+            lines, [&](const Line& line) { return is_row(line) && shape.fits(shape.cells(line)); });
+        require(shape.columns() > 0 && whole != lines.end(), name, ": it has no rows of numbers");
+        auto last = lines.end() - 1;
+        while (!is_row(*last) || !is_like_row(*last)) --last;
+        mark(last + 1, lines.end(), LineKind::closing);
+        constexpr std::array totals{"total", "totals", "grand total", "sum", "mean", "average"};
+        if (dialect.last_line == SIZE_MAX &&
+            std::ranges::count(totals, lower_case(shape.cells(*last)[0])) > 0)
+            ask(Setting::lines, name, ", line ", last->number, ": it may only sum up the rows");
+        mark_head(whole, dialect.header, name);
     }
-    return lines;
-}
 
-[[nodiscard]] inline std::size_t count_values(const Cells& cells) {
-    return static_cast<std::size_t>(std::ranges::count_if(cells, is_value));
-}
+    static bool is_row(const Line& line) { return line.kind == LineKind::row; }
 
-struct Layout {
-    char separator = ' ';
-    std::size_t columns = 0;    ///< of the usual row
-    std::size_t first_row = 0;  ///< index into the lines
-    std::vector<std::vector<std::string>> headers;
-    std::size_t header_cells = 0;  ///< of the text line right above the data, if there is one
+private:
+    using Place = std::vector<Line>::iterator;
+    static constexpr std::size_t sample_size = 32;
+
+    /// The first rows that `keep` accepts: enough to judge by, and few of them if they are long.
+    static Cells sample(auto line, auto end, auto keep) {
+        constexpr std::size_t few = 4, long_line = 10'000;
+        Cells texts;
+        for (; line != end && texts.size() < (line->text.size() > long_line ? few : sample_size);
+             ++line) {
+            if (is_row(*line) && keep(line->text)) texts.push_back(line->text);
+        }
+        return texts;
+    }
+
+    static void mark(Place first, Place last, LineKind kind) {
+        for (Line& line : std::span(first, last)) line.kind = is_row(line) ? kind : line.kind;
+    }
+
+    [[nodiscard]] bool has_marked_label(const Line& line) const {
+        if (shape.columns() == 0 || shape.numeric[0]) return false;
+        const Cells cells = shape.cells(line);
+        return cells.size() >= shape.columns() && cells[0].size() > 1 && cells[0][1] != ' ' &&
+               is_like_row(line);
+    }
+
+    /// A title may begin with a whole number, but hardly with a fraction.
+    [[nodiscard]] bool is_like_row(const Line& line) const {
+        Cells cells = shape.cells(line);
+        if (shape.fits(cells)) return true;
+        if (std::erase(cells, ""); cells.empty()) return false;
+        const auto values = static_cast<std::size_t>(std::ranges::count_if(cells, is_value));
+        if (has_decimals(cells[0])) return values > 0 || shape.columns() == 1;
+        return values > 0 && cells.size() <= std::max(2 * values, shape.columns());
+    }
+
+    /// `whole` is the first line of the usual shape.
+    void mark_head(Place whole, std::optional<bool> has_header, const std::string& name) {
+        auto top = whole;  // the first that may be a row; only a line without numbers ends a title
+        for (auto line = whole; line != lines.begin();) {
+            if (!is_row(*--line)) continue;
+            if (is_like_row(*line)) top = line;
+            if (top != line && std::ranges::none_of(shape.cells(*line), is_value)) break;
+        }
+        mark(lines.begin(), top, LineKind::title);
+        Body body{shape};
+        for (const auto row : sample(top + 1, lines.end(), has_digit))
+            body.rows.push_back(numbers_in(shape.cells({row, 0})));
+        // One header is enough, but a title of as many words as columns is like one.
+        Verdict most = Verdict::header;
+        for (Line& line : std::span(lines.begin(), top) | std::views::reverse) {
+            if (headers.size() == sample_size ||
+                (line.kind != LineKind::comment && is_like_row(line)))
+                continue;
+            if (Names names = names_in(line, shape, body.has_row_names()); !names.empty()) {
+                headers.push_back(std::move(names));
+                if (line.kind != LineKind::title) continue;
+                line.kind = LineKind::header;
+                const bool sure = shape.delimiter != ' ' && is_one_of(shape.delimiter, line.text);
+                most = std::min(most, sure ? Verdict::row : Verdict::unclear);
+            }
+        }
+
+        // A count line is like `58`, `N 500 R 1 10` or `200,6,left,right`.
+        Cells cells = filled(shape.cells(*top));
+        Verdict verdict = judge_first_line(cells, body);
+        const Place rest = std::max(whole, top + 1);
+        const auto rows = std::count_if(rest, lines.end(), is_row);
+        const bool square = std::ssize(cells) == rows + 1;  // as a covariance matrix is
+        const bool keyword = !is_value(cells[0]), gaps = std::ranges::count(cells, "") > 0;
+        std::erase_if(cells, std::not_fn(is_value));
+        if (verdict != Verdict::header && rows > 2 && !gaps && !cells.empty() &&
+            cells[0] == std::to_string(rows) && (keyword || cells.size() <= 3)) {
+            const bool sizes = cells.size() == 1 || (cells.size() == 2 && cells[1] == "2");
+            if (top != whole || (sizes && has_header != false))
+                return mark(top, rest, LineKind::count);
+            verdict = Verdict::unclear;
+        }
+        verdict = std::min(verdict, most);
+        if (verdict == Verdict::unclear && !has_header && !square)
+            ask(Setting::header, name, ", line ", top->number,
+                ": its numbers may name the columns");
+        const bool may_name = headers.empty() || verdict != Verdict::row || top != whole;
+        if (!has_header.value_or(verdict == Verdict::header) || !may_name || rows == 0) return;
+        headers.insert(headers.begin(), names_in(*top, shape, true));
+        top->kind = LineKind::header;
+    }
 };
-
-/// The separator under which the sample yields the most numbers and the least other text.
-[[nodiscard]] inline char find_separator(std::span<const std::string_view> sample) {
-    char best = ' ';
-    long best_score = std::numeric_limits<long>::min();
-    Cells cells;
-    for (const char separator : {';', '\t', ',', ' '}) {
-        long score = 0;
-        std::size_t divided = 0;
-        for (const std::string_view line : sample) {
-            split(line, separator, cells);
-            const auto values = static_cast<long>(count_values(cells));
-            if (values == 0) continue;
-            divided += cells.size() > 1 ? 1U : 0U;
-            score += 2 * values -
-                     (std::ssize(cells) - values - std::ranges::count(cells, std::string_view()));
-        }
-        if (divided > 0 && score > best_score) {
-            best = separator;
-            best_score = score;
-        }
-    }
-    if (best != '\t') return best;
-    // Tabs that only align the columns leave every row with the same number of filled cells.
-    std::set<std::size_t> filled;
-    std::set<std::size_t> widths;
-    for (const std::string_view line : sample) {
-        split(line, '\t', cells);
-        if (count_values(cells) == 0) continue;
-        widths.insert(cells.size());
-        filled.insert(cells.size() -
-                      static_cast<std::size_t>(std::ranges::count(cells, std::string_view())));
-    }
-    return filled.size() == 1 && widths.size() > 1 ? ' ' : '\t';
-}
-
-/// The cells of a header or comment line as names. A unit in brackets stays with its name.
-[[nodiscard]] inline std::vector<std::string> names_in(std::string_view line, char separator) {
-    if (is_comment(line))
-        line = trim(line.substr(std::min(line.size(), line.find_first_not_of("#%@! \t"))));
-    Cells cells;
-    split(line, separator, cells);
-    std::vector<std::string> names;
-    for (const std::string_view cell : cells) {
-        if (separator == ' ' && !names.empty() &&
-            (cell.starts_with('(') || cell.starts_with('['))) {
-            names.back() += cell;
-        } else {
-            names.emplace_back(cell);
-        }
-    }
-    return names;
-}
-
-/// Whether a line with a number in it is more like a damaged row than like a title, in a table
-/// whose rows have this many values and columns.
-[[nodiscard]] inline bool is_row_like(const Cells& cells, std::size_t values, std::size_t columns) {
-    const std::size_t found = count_values(cells);
-    // A title may begin with a whole number, but hardly with a fraction.
-    const bool fraction = cells.front().find_first_of(".,") < cells.front().size() - 1;
-    return 2 * found >= cells.size() || cells.size() <= columns ||
-           ((found >= values || fraction) && is_value(cells.front()));
-}
-
-[[nodiscard]] inline Layout find_layout(const std::vector<Line>& lines) {
-    std::vector<std::string_view> sample;
-    for (auto line = lines.rbegin(); line != lines.rend() && sample.size() < 64; ++line) {
-        if (!is_comment(line->text)) sample.push_back(line->text);
-    }
-    Layout layout{.separator = find_separator(sample), .headers = {}};
-
-    // The usual row: the most frequent count of cells and of values, and of those the widest.
-    Cells cells;
-    std::multiset<std::pair<std::size_t, std::size_t>> shapes;
-    for (const std::string_view line : sample) {
-        split(line, layout.separator, cells);
-        if (count_values(cells) > 0) shapes.emplace(count_values(cells), cells.size());
-    }
-    if (shapes.empty()) return layout;
-    const auto [values, columns] = *std::max_element(
-        shapes.rbegin(), shapes.rend(),
-        [&](const auto& a, const auto& b) { return shapes.count(a) < shapes.count(b); });
-    layout.columns = columns;
-
-    // Above the first usual row, a line that might be a damaged row counts as data, so that it is
-    // reported and not dropped. A title with a number in it is told apart by the text that follows.
-    std::size_t doubtful = lines.size();
-    for (std::size_t& i = layout.first_row; i < lines.size(); ++i) {
-        const bool comment = is_comment(lines[i].text);
-        if (!comment) split(lines[i].text, layout.separator, cells);
-        const std::size_t found = comment ? 0 : count_values(cells);
-        if (found >= values && cells.size() <= columns + found - values) break;
-        if (found > 0 && (layout.header_cells == columns || is_row_like(cells, values, columns))) {
-            doubtful = std::min(doubtful, i);
-            continue;
-        }
-        std::vector<std::string> names = names_in(lines[i].text, layout.separator);
-        // R leaves the column of quoted row names out of its header.
-        if (names.size() + 1 == columns && sample.front().starts_with('"') &&
-            lines[i].text.starts_with('"'))
-            names.emplace(names.begin());
-        if (!comment) {
-            if (found == 0) doubtful = lines.size();
-            layout.header_cells = found == 0 ? names.size() : 0;
-        }
-        if (found == 0 && names.size() >= columns &&
-            (names.size() == columns || layout.separator != ' ')) {
-            layout.headers.push_back(std::move(names));
-        }
-    }
-    layout.first_row = std::min(layout.first_row, doubtful);
-    return layout;
-}
 
 }  // namespace threebody::io::detail
