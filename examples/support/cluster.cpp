@@ -32,6 +32,11 @@ Place& place() {
     return here;
 }
 
+std::optional<OnStop>& lingering() {
+    static std::optional<OnStop> action;
+    return action;
+}
+
 std::string with_rank(const std::string& message, int rank) {
     return rank == 0 ? message : "rank " + std::to_string(rank) + ": " + message;
 }
@@ -109,9 +114,13 @@ bool is_available() {
 void join() {
     start();
     place().joined = true;
+    // Open MPI kills all ranks as soon as one has died, so the others leave the root time to save.
+    constexpr std::chrono::milliseconds head_start(500);
+    if (!is_root()) lingering().emplace([=] { std::this_thread::sleep_for(head_start); });
 }
 
 void leave() {
+    lingering().reset();
     if (place().joined) finish();
     place() = {};
 }

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -74,8 +75,9 @@ bool offers_rank() {
 }
 
 bool is_inside_script(std::span<char* const> words) {
-    std::string command_line(1, '\0');
-    for (const char* word : words) command_line.append(word).push_back('\0');
+    // The wrapper may know this program by another path.
+    std::string command_line = std::filesystem::path(words.front()).filename().string() + '\0';
+    for (const char* word : words.subspan(1)) command_line.append(word).push_back('\0');
     for (pid_t process = getppid(); belongs_to_this_task(process); process = parent_of(process)) {
         if (!about(process, "cmdline").ends_with(command_line)) return true;
     }
