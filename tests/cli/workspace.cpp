@@ -92,6 +92,14 @@ Words Workspace::files() const {
     return names;
 }
 
+bool Workspace::is_writing() const {
+    return std::ranges::any_of(files(), [&](const std::string& name) {
+        std::error_code gone;
+        return name.starts_with('.') && std::filesystem::file_size(folder_ / name, gone) > 0 &&
+               !gone;
+    });
+}
+
 Words Workspace::kept(const std::string& prefix) const {
     Words paths;
     std::error_code missing;

@@ -52,6 +52,9 @@ public:
     /// The sorted names in the folder, hidden ones included, except for the cache.
     [[nodiscard]] Words files() const;
 
+    /// Whether a temporary file in the folder has some data.
+    [[nodiscard]] bool is_writing() const;
+
     /// The files in the cache whose names start like this.
     [[nodiscard]] Words kept(const std::string& prefix) const;
 

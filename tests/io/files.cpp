@@ -1,6 +1,12 @@
+#include <chrono>
+#include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <string>
 #include <system_error>
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <threebody/io/model_file.hpp>
 #include <threebody/io/npy.hpp>
@@ -35,6 +41,29 @@ std::string bytes_of(const Stored& stored) {
     io::Tensors file;
     io::store(file, stored);
     return file.bytes();
+}
+
+/// As the safetensors package saves a file again: with its tensors in the order of their names.
+std::string saved_again(const std::string& bytes) {
+    std::uint64_t length = 0;
+    std::memcpy(&length, bytes.data(), sizeof length);
+    nlohmann::json header = nlohmann::json::parse(bytes.substr(sizeof length, length));
+    std::string data;
+    for (nlohmann::json& entry : header) {
+        if (!entry.contains("data_offsets")) continue;
+        const auto [begin, end] = entry["data_offsets"].get<std::pair<std::size_t, std::size_t>>();
+        entry["data_offsets"] = {data.size(), data.size() + end - begin};
+        data += bytes.substr(sizeof length + length + begin, end - begin);
+    }
+    const std::string text = header.dump();
+    std::string start(sizeof length, '\0');
+    length = text.size();
+    std::memcpy(start.data(), &length, sizeof length);
+    return start + text + data;
+}
+
+std::ptrdiff_t file_count(const support::Folder& folder) {
+    return std::distance(std::filesystem::directory_iterator(folder / ""), {});
 }
 
 }  // namespace
@@ -88,10 +117,69 @@ TEST_CASE("a file is replaced whole or not at all") {
     CHECK(contents(folder / "a") == "old");
     io::write_file(folder / "link", "new");
     CHECK(contents(folder / "a") == "new");
-    CHECK(std::distance(std::filesystem::directory_iterator(folder / ""), {}) == 2);
+    CHECK(file_count(folder) == 2);
     CHECK_THROWS_AS(io::write_file(folder / "missing/a", "text"), std::system_error);
     if (std::filesystem::exists("/dev/full"))
         CHECK_THROWS_AS(io::write_file("/dev/full", "text"), std::system_error);
+}
+
+TEST_CASE("a link is written through, even to a file that does not exist yet") {
+    namespace fs = std::filesystem;
+    const support::Folder folder;
+    fs::create_directory(folder / "below");
+    fs::create_symlink("below/second", folder / "first");
+    fs::create_symlink("../end", folder / "below/second");
+    io::write_file(folder / "first", "text");
+    CHECK(contents(folder / "end") == "text");
+    CHECK(fs::is_symlink(folder / "first"));
+    CHECK(fs::is_symlink(folder / "below/second"));
+}
+
+TEST_CASE("a file keeps its permissions, and a read-only one its contents") {
+    namespace fs = std::filesystem;
+    const support::Folder folder;
+    constexpr fs::perms secret = fs::perms::owner_read | fs::perms::owner_write;
+    io::write_file(folder / "a", "first");
+    fs::permissions(folder / "a", secret);
+    io::write_file(folder / "a", "second");
+    CHECK(fs::status(folder / "a").permissions() == secret);
+    io::check_writable(folder / "a");
+    io::check_writable(folder / "b");
+    fs::permissions(folder / "a", fs::perms::owner_read);
+    CHECK_THROWS_AS(io::check_writable(folder / "a"), std::system_error);
+    CHECK_THROWS_AS(io::write_file(folder / "a", "third"), std::system_error);
+    CHECK(contents(folder / "a") == "second");
+    CHECK(file_count(folder) == 1);
+}
+
+TEST_CASE("a descriptor is written to, and its file is not replaced") {
+    const support::Folder folder;
+    io::write_file(folder / "log", "one ");
+    const int descriptor = open((folder / "log").c_str(), O_WRONLY | O_APPEND);
+    const std::string name = "/dev/fd/" + std::to_string(descriptor);
+    io::write_file(name, "two ");
+    io::write_file(name, "three");
+    close(descriptor);
+    CHECK(contents(folder / "log") == "one two three");
+    CHECK_THROWS_AS(io::write_file(name, "four"), std::system_error);
+}
+
+TEST_CASE("a writer removes abandoned temporary files, and no others") {
+    namespace fs = std::filesystem;
+    const support::Folder folder;
+    io::FileWriter alive(folder / "a");
+    const std::string abandoned = alive.aside().string() + "0";
+    const std::string elsewhere = folder / ".threebody-part.another-machine.1.0";
+    for (const std::string& name : {abandoned, elsewhere}) std::ofstream(name) << "half";
+    io::write_file(folder / "b", "text");
+    CHECK_FALSE(fs::exists(abandoned));
+    REQUIRE(fs::exists(elsewhere));
+    fs::last_write_time(elsewhere, fs::last_write_time(elsewhere) - std::chrono::hours(2));
+    io::write_file(folder / "b", "text");
+    CHECK_FALSE(fs::exists(elsewhere));
+    alive.write("whole");
+    alive.commit();
+    CHECK(contents(folder / "a") == "whole");
 }
 
 TEST_CASE("the checksum is CRC-32") {
@@ -121,6 +209,28 @@ TEST_CASE("stored models of format 1 decode to what PyTorch computes from them")
                                          {"pca_format1.safetensors", 2.64427240}}) {
         const auto codec = io::load_codec(io::Tensors::read(io::Path(TEST_DATA) / name));
         CHECK(test::error(codec->decode(latent)(0, 3), expected) < 1e-6);
+    }
+}
+
+TEST_CASE("a model opens after its tensors were reordered, but not after damage") {
+    io::Tensors unusual(bytes_of(small_codec()), "model");
+    unusual.add("added.10", 1.0);
+    unusual.add("added.9", ml::Rows<>(0, 3));
+    unusual.add("log_range", 3.0);
+    for (const std::string& bytes :
+         {unusual.bytes(), contents(TEST_DATA "/vae_format1.safetensors"),
+          contents(TEST_DATA "/pca_format1.safetensors")}) {
+        const std::string reordered = saved_again(bytes);
+        REQUIRE((reordered != bytes));
+        CHECK((io::Tensors(reordered, "model").bytes() == bytes));
+        for (std::size_t at = 0; at < reordered.size(); at += 89) {
+            std::string flipped = reordered;
+            flipped[at] = static_cast<char>(flipped[at] ^ 1);
+            CHECK_REFUSES("model: ", io::Tensors(flipped, "model"));
+            CHECK_REFUSES("model: ", io::Tensors(reordered.substr(0, at), "model"));
+        }
+        CHECK_REFUSES("checksum", io::Tensors(reordered + '0', "model"));
+        CHECK_REFUSES("no metadata", io::Tensors(replaced(reordered, "__meta", "__beta"), "model"));
     }
 }
 
