@@ -1,3 +1,4 @@
+#include <iterator>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -30,6 +31,22 @@ std::vector<NumericOption> numeric_options(const std::string& help) {
     return options;
 }
 
+/// The subcommand and what the option needs beside it, which newer CLI11 asks for first.
+Words context_of(const test::Workspace& work, const std::string& command,
+                 const std::string& option) {
+    constexpr std::size_t max_words = 10;
+    Words words{command};
+    while (words.size() < max_words) {
+        std::istringstream error(work.run(words + Words{option, "none"}).error);
+        const Words said(std::istream_iterator<std::string>(error), {});
+        if (said.size() != 4 || (said[2] != "requires" && said[3] != "required")) break;
+        const std::string& needed = said[2] == "requires" ? said[3] : said[1];
+        if (needed != "FILE") words.push_back(needed);
+        words.emplace_back(needed == "--model" ? "volkov" : "1");
+    }
+    return words;
+}
+
 }  // namespace
 
 TEST_CASE("no option takes a number that CLI11's versions read differently") {
@@ -41,9 +58,10 @@ TEST_CASE("no option takes a number that CLI11's versions read differently") {
             numeric_options(work.run({command, "--help"}).out);
         CHECK(options.size() >= 5);
         for (const auto& [name, is_list] : options) {
+            const Words context = context_of(work, command, name);
             for (const std::string text :
                  {is_list ? "1,,1" : "1,1", "1_0", "1'0", "0x10", "[10]"}) {
-                const test::Outcome outcome = work.run({command, name, text});
+                const test::Outcome outcome = work.run(context + Words{name, text});
                 CHECK(test::contains(outcome.error, std::string(name).append(": \"").append(text)));
                 CHECK(outcome.status == 2);
             }

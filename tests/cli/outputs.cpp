@@ -70,7 +70,8 @@ TEST_CASE("the files in the folder of a search are outputs too") {
                        "--populations", "2",       "--generations", "1",       "--no-refine"};
     work.json(search + Words{"--out", "a/b", "--plot", "a/b/search.svg"});
     CHECK(work.shell("ls -A a/b").out ==
-          "history.csv\nlatent.npy\npopulations.csv\npotentials.npy\nsearch.svg\n");
+          "history.csv\nlatent.npy\npopulations.csv\npotentials.grid.json\npotentials.npy\n"
+          "search.svg\n");
     CHECK(work.run(search + Words{"--out", "-"}).out ==
           test::contents(work / "a/b/populations.csv"));
     CHECK(work.files() == Words{"a", "res"});
