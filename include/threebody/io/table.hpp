@@ -79,7 +79,7 @@ public:
         for (const detail::Names& header : layout_.headers) {
             for (std::size_t i = 0; i < lists.size(); ++i)
                 columns[i] = detail::best_match(header, lists[i], name_);
-            if (std::ranges::any_of(columns, &std::optional<Field>::has_value)) break;
+            if (std::ranges::any_of(columns, [](const auto& c) { return c.has_value(); })) break;
         }
         return columns;
     }

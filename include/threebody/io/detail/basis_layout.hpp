@@ -26,7 +26,7 @@ namespace threebody::io::detail {
     if (named[0] && named[1] && named[2]) return {*named[0], *named[1], *named[2]};
     std::vector<Field> rest =
         table.others({named[0], named[1], named[2], table.find({energy ? radii : energies})[0]});
-    const auto wanted = std::ranges::count(named, false, &std::optional<Field>::has_value);
+    const auto wanted = std::ranges::count_if(named, [](const auto& field) { return !field; });
     if (std::ssize(rest) > wanted && table.is_index(rest[0], table.numbers({rest[0]}, 0)[0]))
         rest.erase(rest.begin());
     std::vector<std::vector<Field>> orders;
