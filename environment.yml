@@ -10,7 +10,7 @@ dependencies:
   - ninja
   - gnuplot
   - pkg-config
-  - openmpi
+  - openmpi=4.1  # version 5 links UCX, which adds 0.4 s to every start of the command
   - libboost-headers=1.91
   - eigen=5.0.1
   - xtensor=0.27.1

@@ -23,10 +23,12 @@ target_compile_options(threebody_warnings INTERFACE -Wall -Wextra -Wpedantic -Ws
 # -march changes Eigen's alignment, so all the files of one program must agree on it.
 add_library(threebody_program INTERFACE)
 target_link_libraries(threebody_program INTERFACE threebody::io threebody_warnings)
-target_compile_definitions(threebody_program INTERFACE EIGEN_USE_AVX512_GEMM_KERNELS=0)
 if(THREEBODY_NATIVE)
   target_compile_options(threebody_program INTERFACE -march=native)
 endif()
+# These kernels of Eigen 5 are slow to compile, and the second draws hundreds of false warnings from g++ 15.
+target_compile_definitions(threebody_program INTERFACE
+  EIGEN_USE_AVX512_GEMM_KERNELS=0 EIGEN_USE_AVX512_TRSM_KERNELS=0)
 
 # Most of a file's time goes into Eigen, Boost and CLI11, so the files of a target are compiled together.
 function(threebody_build_as_one target)
