@@ -18,6 +18,11 @@ function(take_stock result)
   set(${result} "${stock}" PARENT_SCOPE)
 endfunction()
 
+if(OWN_BOOST)
+  add_library(Boost::headers INTERFACE IMPORTED)
+  target_include_directories(Boost::headers INTERFACE ${OWN_BOOST})
+endif()
+
 take_stock(before)
 if(SOURCE)
   add_subdirectory(${SOURCE} threebody)
