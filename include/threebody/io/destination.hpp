@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <threebody/detail/ieee.hpp>
+
 namespace threebody::io {
 
 using Path = std::filesystem::path;

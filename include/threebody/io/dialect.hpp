@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <threebody/detail/ieee.hpp>
+
 // What a caller tells the reader of tables, and what it tells the caller.
 
 namespace threebody::io {

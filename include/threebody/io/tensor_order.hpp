@@ -8,6 +8,8 @@
 #include <tuple>
 #include <vector>
 
+#include <threebody/detail/ieee.hpp>
+
 // The order of the tensors in a file of format 1. It follows from their names alone, so it can be
 // restored, and the checksum verified, after another program has saved them in its own order.
 
