@@ -23,7 +23,7 @@ struct Failure {
 /// How to give what a table needs, in the order of io::Setting.
 inline constexpr std::array table_remedies{
     "say --header yes or no, or choose the rows with --lines FIRST:LAST",
-    "correct it, or choose the rows with --lines FIRST:LAST",
+    "correct it, or choose what to read with --lines FIRST:LAST or --columns",
     "say which parts the cells with --delimiter", "say --decimal . or --decimal ,",
     "choose the columns with --columns"};
 

@@ -57,9 +57,13 @@ inline int read_anything(const std::string& bytes) {
         });
         attempt([&] { return io::load_populations({model, "checkpoint"}); });
     } else {
-        attempt([&] { return io::radial_table({bytes, "table"}); });
-        attempt([&] { return io::basis_table({bytes, "table"}); });
-        attempt([&] { return io::data_matrix({bytes, "table"}); });
+        for (const io::Dialect& dialect : {io::Dialect(),
+                                           {.delimiter = ' ', .header = true},
+                                           {.decimal = ',', .header = false, .first_line = 2}}) {
+            attempt([&] { return io::radial_table({bytes, "table", dialect}); });
+            attempt([&] { return io::basis_table({bytes, "table", dialect}); });
+            attempt([&] { return io::data_matrix({bytes, "table", dialect}); });
+        }
     }
     return accepted;
 }

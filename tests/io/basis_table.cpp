@@ -36,7 +36,7 @@ TEST_CASE("a table of results reads the same in any layout") {
          1},
         {"10 2 -1.5\n12.5 2 -2\n10 4 -3\n12.5 4 NaN\n10 6 -4\n12.5 6 -4.25\n10 6 -4\n", 1},
         {"# Eground Nmax hw\n-1.5 2 10\n-2 2 12.5\n-3 4 10\n-4 6 10\n-4.25 6 12.5\n", 0},
-        {"N,Nmax,hw,E_err,E_total\n3,2,10,1,-1.5\n3,2,12.5,1,-2\n3,4,10,1,-3\n3,6,10,1,-4\n3,6,12."
+        {"N,Nmax,hw,E_err,E_gs\n3,2,10,1,-1.5\n3,2,12.5,1,-2\n3,4,10,1,-3\n3,6,10,1,-4\n3,6,12."
          "5,1,-4.25\n",
          0},
         {"Nmax,hw,rms-p,E0\n2,10,1,-1.5\n2,12.5,1,-2\n4,10,1,-3\n6,10,1,-4\n6,12.5,1,-4.25\n", 0},
@@ -82,6 +82,7 @@ TEST_CASE("an impossible or ambiguous table of results names the cause") {
         {"nmax hw E\n2 10 20\n4 10 25\n", "line 3: the energy 25 lies above"},
         {"nmax hw radius\n2 10 1\n", "hw and the energy"},
         {"nmax hw E energy\n2 10 -1 -2\n", "several columns may be energy"},
+        {"nmax,hw,E_total,E/A\n2,10,-8,-2\n", "not clear which columns"},
         {"nmax hw E\n2 10 nan\n", "all its values are missing"},
         {"2 10 -1\n4 12 -2\n", "not clear which columns"},
         {",10,12\n2,-1,-2\n4,-3,-4\n", "in the corner"},

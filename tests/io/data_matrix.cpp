@@ -41,12 +41,19 @@ TEST_CASE("headers, labels and indices are no data") {
              "%fat,b\n1.5,2\n#9,9\n-3,4.25\n5,0.5\n",
              "#1,1.5,2\n#2,-3,4.25\n#3,5,0.5\n",
              "#1 1.5 2\nb -3 4.25 # checked\n#3 5 0.5\n",
-             "n tag a b\n1 x 1.5 2\n2 #4 -3 4.25\n3 y 5 0.5\n",
-             "1,\"# a\",1.5,2\n2,#4,-3,4.25\n3,#5,5,0.5\n",
+             "n tag a b\n4 x 1.5 2\n5 #4 -3 4.25\n6 y 5 0.5\n",
+             "4,\"# a\",1.5,2\n5,#4,-3,4.25\n6,#5,5,0.5\n",
              "run 5\t1.5\t2\nrun 7\t-3\t4.25\nrun 2\t5\t0.5\n",
              "NA,1.5,2\nNan,-3,4.25\nDE,5,0.5\n",
              "3,2,left,right\n1.5,2\n-3,4.25\n5,0.5\n",
-             "3 2\n1.5 2\n-3 4.25\n5 0.5\n",
+             "0,1,kind\n1.5,2,x\n-3,4.25,y\n5,0.5,z\n",
+             "#,b\n1.5,2\n-3,4.25\n5,0.5\n",
+             ",0,1,kind\n0,1.5,2,x\n1,-3,4.25,y\n2,5,0.5,z\n",
+             ",2020-01,2020-02\n0,1.5,2\n1,-3,4.25\n2,5,0.5\n",
+             "a b\n0 1.5 2\n1 -3 4.25\n0 5 0.5\n",
+             ",,a,b\n1,7,1.5,2\n1,9,-3,4.25\n2,7,5,0.5\n",
+             "patient_id,a,b\n17,1.5,2\n4,-3,4.25\n9,5,0.5\n",
+             "% fat,1.5,2\n@ home,-3,4.25\nx,5,0.5\n",
          }) {
         INFO(text);
         const Eigen::MatrixXd values = matrix_in(text).values;
@@ -80,6 +87,7 @@ TEST_CASE("a first row that may be names is asked about") {
         {"1990,2000,2020\n", counts},
         {"0,1,2\n", counts},
         {"1,2,3\n", counts},
+        {"4\n", "2.5\n1.2\n0.8\n0.3\n"},
         {"0\n", "1.7\n1.4\n0.9\n0.3\n"},
         {"name,2015,2020\n", "a,0.3,1.2\nb,-0.7,0.1\nc,1.1,0.4\nd,0.2,-0.9\ne,0.6,1.3\n"},
     };
@@ -91,6 +99,9 @@ TEST_CASE("a first row that may be names is asked about") {
         CHECK(matrix_in(text, {{.header = true}}).values == below);
         CHECK(matrix_in(text, {{.header = false}}).values.rows() == below.rows() + 1);
     }
+    CHECK(matrix_in("0,1,target\n" + noise).values == matrix_in(noise).values);
+    CHECK_REFUSES("line 2: column 1 is empty",
+                  matrix_in("a,b,c\n,3.4,2.6\n" + noise, {{.header = true}}));
     CHECK(matrix_in("a,b,c\n2015,2016,2017\n" + noise).values.rows() == 6);
     CHECK(matrix_in("a,b,c\n" + noise, {{.header = true}}).values.rows() == 5);
 }
@@ -126,6 +137,12 @@ TEST_CASE("a comma in each line may mark decimals, and a last row may be a total
           io::Setting::columns);
     CHECK_REFUSES("line 1: \"2.5%\"", matrix_in("1.5,2.5%\n0.5,3.5%\n"));
     CHECK_REFUSES("line 2: column 2 is empty", matrix_in("x,1.5,2\n#4,,3\ny,2.5,4\nz,0.5,1\n"));
+    const std::string rows = "1.2,3.4\n2.2,1.1\n4.1,0.3\n1.7,2.8\n";
+    CHECK_REFUSES("line 5: it may only sum up", matrix_in(rows + "9.2,7.6\n"));
+    CHECK_REFUSES("line 5: it may only sum up", matrix_in(rows + "2.3,1.9\n1.27,1.44\n"));
+    CHECK_REFUSES("line 1: it may only sum up", matrix_in("9.2,7.6\n" + rows));
+    CHECK(matrix_in(rows + "9.2,7.6\n", {{.last_line = 5}}).values.rows() == 5);
+    CHECK_REFUSES("\"1 234,5\"", matrix_in("1,5;1 234,5;2\n2,5;2 100,0;7\n"));
     CHECK_REFUSES("line 3", matrix_in("1.7\n1.4\n0.9x\n"));
     CHECK_REFUSES("line 1", matrix_in("1.7x\n1.4\n0.9\n"));
 }

@@ -67,9 +67,16 @@ TEST_CASE("a table reads the same however it was saved") {
         "r,V_long,V\n0.5,7,-1250.5\n1,8,20\n2.25,6,0\n",
         "# r u V\n0.5,7,-1250.5\n1,8,20\n2.25,6,0\n",
         "# r, u, V\n0.5 7 -1250.5\n1 8 20\n2.25 6 0\n",
-        "r [1e-10 m] psi V (k J)\n0.5 7 -1250.5\n1 8 20\n2.25 6 0\n",
+        "r [1e-10 m] psi V (kJ / mol)\n0.5 7 -1250.5\n1 8 20\n2.25 6 0\n",
         "r\t\tu\tV\n0.5\t7\t-1250.5\n1\t8\t20\n2.25\t6\t0\n",
         "Potential curve\nr V\n0.5 -1250.5\n1 20\n2.25 0\n",
+        "# Potential energy\n0.5 -1250.5\n1 20\n2.25 0\n",
+        "interatomic distance\n0.5 -1250.5\n1 20\n2.25 0\n",
+        "2024-01-05\n0.5 -1250.5\n1 20\n2.25 0\n",
+        "r,Force,Potential energy (eV)\n0.5,7,-1250.5\n1,8,20\n2.25,6,0\n",
+        "potential,x\n-1250.5,0.5\n20,1\n0,2.25\n",
+        "V_morse r_ab\n-1250.5 0.5\n20 1\n0 2.25\n",
+        "R/A,V(fit),V(r) in cm-1\n0.5,7,\u20131250.5\n1,8,20\n2.25,6,0\n",
         "eV R\n-1250.5 0.5\n20 1\n0 2.25\n",
         // pandas and R
         "0,1\n0.5,-1250.5\n1.0,20.0\n2.25,0.0\n",
@@ -80,7 +87,7 @@ TEST_CASE("a table reads the same however it was saved") {
         "\"V1\" \"V2\"\n\"7\" 0.5 -1250.5\n\"3\" 1 20\n\"4\" 2.25 0\n",
         // Fortran and LAMMPS
         "3\n0.5 -1250.5\n1 20\n2.25 0\n",
-        "3 2\n0.5 -1250.5\n1 20\n2.25 0\n",
+
         "curve\n  3  ! points\n0.5 -1250.5\n1 20\n2.25 0\n END\n",
         "r V\nNPTS= 3\n0.5 -1250.5\n1 20\n2.25 0\n/\n",
         "3,,\n0.5,-1250.5,\n1,20,\n2.25,0,\n",
@@ -103,7 +110,7 @@ TEST_CASE("columns are chosen by name or number") {
     CHECK_REFUSES("no column \"d\"", read(text, {{"a", "d"}}));
     CHECK_REFUSES("no column \"4\"", read(text, {{"1", "4"}}));
     CHECK_REFUSES("same column", read(text, {{"1", "a"}}));
-    CHECK_REFUSES("several columns", read("r V(a) V(b)\n1 2 3\n"));
+    CHECK_REFUSES("several columns", read("r V(K) V(eV)\n1 2 3\n"));
 }
 
 TEST_CASE("a damaged or ambiguous table names its line and the cause") {
@@ -118,7 +125,7 @@ TEST_CASE("a damaged or ambiguous table names its line and the cause") {
         {"0.5 abc def\n2 3\n3 4\n", "line 1"},
         {"1 x2\nsee note 7 below\n2 3\n3 4\n", "line "},
         {"r U\nO.5 2\n2 3\n3 4\n", "line 2: \"O.5\""},
-        {"r U\n1\n2 3\n3 4\n", "line 2: column 2 is empty"},
+        {"r U\n1\n2 3\n3 4\n", "line 2: it is no whole row"},
         {"r,U\nN/A,N/A\n2,3\n3,4\n", "line 2"},
         {"r,U\n1,2\n#N/A,3\n3,4\n", "line 3"},
         {"r,U\n1,2\n2,\n3,4\n", "line 3: column 2 is empty"},
@@ -136,6 +143,9 @@ TEST_CASE("a damaged or ambiguous table names its line and the cause") {
         {"r,V,note\n1,2,\"a\nb\"\n2,x,\n3,4,\n", "line 4"},
         {"r,V,u\n,6,7\n1,2,3\n2,3,4\n3,4,5\n", "line 2: column 1 is empty"},
         {"N 5\n1 2\n2 3\n3 4\n", "line 1"},
+        {"5\n1 2\n2 3\n3 4\n", "nor the count of the 3 rows"},
+        {"r,V\n0.5,-90\n1,-60\n2,-10\n2.5 -3\n", "line 5"},
+        {"r V\n0.2500-1200.5000\n0.5 -90\n1 -60\n2 -10\n", "line 2"},
         {"1 2\n2 3\n3 4\n4", "line 4"},
         {"1 2\n0 3\n", "line 2: the radius 0 is not positive"},
         {std::string("\xff\xfe\x31\0 \0\x32\0", 8), "UTF-16"},
@@ -150,21 +160,23 @@ TEST_CASE("a damaged or ambiguous table names its line and the cause") {
 
 TEST_CASE("a table with two readings asks for the setting that settles it") {
     const std::string rows = "0.5 7 -3\n1 8 -2\n2.25 6 -1\n";
-    for (const char* names : {"r V U", "r v u", "R V U", "R v U", "r u psi", "r V_a V_b",
-                              "r potential value", "a b c"}) {
+    for (const char* names :
+         {"r V U", "r v u", "R V U", "R v U", "r u psi", "r V_a V_b", "r V_total V/V0",
+          "r V_mean V(err)", "r pmf V_sem", "r V_eff E", "r potential value", "a b c"}) {
         INFO(names);
         CHECK(test::question([&] { return read(names + ('\n' + rows)); }) == Setting::columns);
         CHECK(read(names + ('\n' + rows), {{"1", "3"}}).values == Values{-3, -2, -1});
     }
     CHECK(test::question([&] { return read("Morse potential data\nr psi eV\n" + rows); }) ==
           Setting::columns);
-    CHECK(test::question([] { return read("Potential curve\n1 2\n2 3\n"); }) == Setting::columns);
+
     CHECK(test::question([] { return read("1 -5 0.3\n2 -3 0.2\n3 -1 0.1\n"); }) ==
           Setting::columns);
 
     // The first point of exp(-r^2), a count with a spacing, and columns numbered from 1.
     for (const char* text : {"0 1\n0.1 0.99\n0.2 0.96\n0.3 0.91\n0.4 0.85\n",
                              "0,1\n0.1,0.99\n0.2,0.96\n0.3,0.91\n0.4,0.85\n",
+                             "4 2\n0.1 5.5\n0.2 4.5\n0.3 3.5\n0.4 2.5\n",
                              "4 0.1\n0.1 5.5\n0.2 4.5\n0.3 3.5\n0.4 2.5\n",
                              "1,2\n0.1,5.5\n0.2,4.5\n0.3,3.5\n0.4,2.5\n"}) {
         INFO(text);

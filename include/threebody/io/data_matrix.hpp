@@ -1,8 +1,8 @@
 #pragma once
 
 #include <threebody/detail/eigen.hpp>
+#include <threebody/io/detail/columns.hpp>
 #include <threebody/io/npy.hpp>
-#include <threebody/io/table.hpp>
 
 namespace threebody::io {
 
@@ -48,6 +48,31 @@ namespace detail {
     return result;
 }
 
+/// A row at either end that holds the sums or the means of the rows before it, or of all others.
+/// Taken for a sample, it would be a false signal.
+[[nodiscard]] inline std::optional<Eigen::Index> summary_row(const Eigen::MatrixXd& values) {
+    constexpr Eigen::Index least_rows = 4, last_rows = 8;
+    constexpr double rounding = 0.01;  // of a column's deviation
+    if (values.cols() < 2 || values.rows() <= least_rows) return std::nullopt;
+    const auto sums_up = [&](Eigen::Index row, Eigen::Index first, Eigen::Index count,
+                             double weight) {
+        return std::all_of(
+            values.colwise().begin(), values.colwise().end(), [&](const auto& column) {
+                const Eigen::ArrayXd others = column.segment(first, count);
+                const double deviation = std::sqrt((others - others.mean()).square().mean());
+                return std::abs(column(row) - weight * others.sum()) <
+                       rounding * deviation * std::sqrt(weight * static_cast<double>(count));
+            });
+    };
+    if (sums_up(0, 1, values.rows() - 1, 1)) return 0;
+    for (Eigen::Index row = std::max(least_rows, values.rows() - last_rows); row < values.rows();
+         ++row) {
+        if (sums_up(row, 0, row, 1) || sums_up(row, 0, row, 1 / static_cast<double>(row)))
+            return row;
+    }
+    return std::nullopt;
+}
+
 }  // namespace detail
 
 /// The finite numbers of a table. Columns of labels are skipped; a missing cell is refused.
@@ -62,7 +87,7 @@ namespace detail {
     auto numbers = table.numbers(columns);
     constexpr std::size_t most_indices = 3;  // each time that R or pandas saves a table adds one
     for (std::size_t i = 0; i < most_indices && options.columns.empty() && columns.size() > 1 &&
-                            table.is_index(columns[0], numbers[0]);
+                            detail::is_index(table, columns[0], numbers[0]);
          ++i) {
         reading.notes.push_back(
             detail::text("column ", columns[0].index + 1, " numbers the rows, and is left out"));
@@ -72,6 +97,10 @@ namespace detail {
     Eigen::MatrixXd values(table.rows(), numbers.size());
     for (Eigen::Index j = 0; j < values.cols(); ++j)
         std::ranges::copy(std::exchange(numbers[j], {}), values.col(j).data());
+    const bool all_lines = table.given().first_line == 1 && table.given().last_line == SIZE_MAX;
+    if (const auto row = all_lines ? detail::summary_row(values) : std::nullopt)
+        detail::ask(Setting::lines, table.place(static_cast<std::size_t>(*row)),
+                    "it may only sum up the rows");
     return {std::move(values), std::move(reading)};
 }
 

@@ -34,7 +34,7 @@ namespace threebody::io {
     };
     if (const auto value = decimal == '.' ? parse(text) : std::nullopt) return value;
 
-    constexpr std::string_view minus = "\u2212";
+    constexpr std::string_view minus = "\u2212", dash = "\u2013";
     std::string plain;
     for (std::size_t i = text.starts_with('+') && !text.starts_with("+-") ? 1 : 0; i < text.size();
          ++i) {
@@ -45,7 +45,7 @@ namespace threebody::io {
         } else if (c == 'd' || c == 'D' || text.substr(i).starts_with("*^")) {
             plain += 'e';
             if (c == '*') ++i;
-        } else if (text.substr(i).starts_with(minus)) {
+        } else if (text.substr(i).starts_with(minus) || text.substr(i).starts_with(dash)) {
             plain += '-';
             i += minus.size() - 1;
         } else {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include <threebody/io/table.hpp>
+#include <threebody/io/detail/columns.hpp>
 
 namespace threebody::io {
 
@@ -23,28 +23,30 @@ struct RadialOptions {
 namespace detail {
 
 [[nodiscard]] inline std::vector<Field> radial_columns(const Table& table) {
-    Table::Found named = table.find({{"r", "radius", "radii", "distance"},
-                                     {"V", "U", "E", "potential", "energy", "value", "values"}});
+    Found named = table.find({{"r", "radius", "radii", "distance"},
+                              {"V", "U", "E", "potential", "energy", "potential energy",
+                               "potential_energy", "value", "values"}});
     std::optional<Field>&radius = named[0], &value = named[1];
-    // u and e are as often a wave function and an error, and v is as good a name as U.
-    if (value && (value->name.starts_with('u') || value->name == "e")) value.reset();
-    if (value && value->name.starts_with('U') &&
-        table.find({{"v"}})[0].value_or(*value).name.starts_with('v'))
-        value.reset();
+    if (value && !is_one_of(value->name[0], "Vv")) {
+        // u and e are as often a wave function and an error, and V_eff is as good a name as E.
+        const bool rival = std::ranges::any_of(table.header(), [](const std::string& name) {
+            return name.starts_with('V') || name == "v";
+        });
+        if (rival || value->name[0] == 'u' || value->name == "e") value.reset();
+    }
     if (radius && value) return {*radius, *value};
-    std::vector<Field> rest = table.others(named);
+    std::vector<Field> rest = other_columns(table, named);
     const std::size_t wanted = radius || value ? 1 : 2;
     if (rest.size() == wanted + 1) {
         // Radii may count like an index, but then no other radii follow them.
         const auto x = table.numbers({rest[0], rest[1]}, 0);
-        if (table.is_index(rest[0], x[0]) &&
+        if (is_index(table, rest[0], x[0]) &&
             (radius || (x[1][0] >= 0 && is_chain(x[1], std::less{}))))
             rest.erase(rest.begin());
     }
     require(rest.size() >= wanted, table.name(),
             ": it needs two columns of numbers, the radius and the potential");
-    // A word that names the first column a potential may be part of a title.
-    if (rest.size() > wanted || (value && value->index < rest[0].index && value->name.size() > 1)) {
+    if (rest.size() > wanted) {
         ask(Setting::columns, table.name(), ": it is not clear which of its ",
             rest.size() + 2 - wanted, " columns of numbers are the radius and the potential");
     }

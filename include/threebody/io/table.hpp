@@ -14,23 +14,16 @@ namespace threebody::io {
 /// setting may help. Only the columns that are read have to hold numbers.
 class Table {
 public:
-    using Found = std::vector<std::optional<Field>>;
-
     static constexpr std::size_t max_bytes = std::size_t{1} << 30U;
-    static constexpr std::size_t max_lines = 20'000'000;
 
     /// `name` stands in messages.
     Table(std::string text, std::string name, const Dialect& dialect = {})
         : text_(std::make_shared<const std::string>(std::move(text))),
           name_(std::move(name)),
-          layout_(lines_of(dialect), dialect, name_),
-          width_(layout_.headers.empty() ? 0 : layout_.headers[0].size()),
-          may_group_(dialect.decimal.has_value()) {
-        for (LineKind before = LineKind::row; const auto& [ignored, number, kind] : layout_.lines) {
-            if (kind != LineKind::row && kind != before) skipped_.push_back({number, number, kind});
-            if (kind != LineKind::row) skipped_.back().last = number;
-            before = kind;
-        }
+          layout_(detail::split_lines(*text_, dialect, name_), dialect, name_),
+          skipped_(detail::skipped_runs(layout_.lines)),
+          width_(header().size()),
+          dialect_(dialect) {
         std::erase_if(layout_.lines, std::not_fn(detail::Layout::is_row));
         const detail::Shape& shape = layout_.shape;
         const auto one_number = [](const detail::Line& row) {
@@ -60,28 +53,29 @@ public:
     }
 
     [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] const Dialect& given() const { return dialect_; }
     [[nodiscard]] std::size_t rows() const { return layout_.lines.size(); }
 
     /// The line of the file that holds a row.
     [[nodiscard]] std::size_t line(std::size_t row) const { return layout_.lines[row].number; }
 
-    /// A column with its name in the header that is nearest to the rows.
+    /// The names in the header that is nearest to the rows; none if there is no header.
+    [[nodiscard]] std::span<const std::string> header() const {
+        return layout_.headers.empty() ? std::span<const std::string>() : layout_.headers[0].names;
+    }
+
     [[nodiscard]] Field field(std::size_t index) const {
-        const bool named = !layout_.headers.empty() && index < layout_.headers[0].size();
-        return {index, named ? layout_.headers[0][index] : ""};
+        return {index, index < header().size() ? header()[index] : ""};
     }
 
     /// For each list of names, the column with one of them. An exact name beats a loose one, and
-    /// two throw. All come from one line, the nearest that has any, since a title may fit as a
-    /// header.
-    [[nodiscard]] Found find(const std::vector<std::vector<std::string_view>>& lists) const {
-        Found columns(lists.size());
-        for (const detail::Names& header : layout_.headers) {
-            for (std::size_t i = 0; i < lists.size(); ++i)
-                columns[i] = detail::best_match(header, lists[i], name_);
-            if (std::ranges::any_of(columns, [](const auto& c) { return c.has_value(); })) break;
-        }
-        return columns;
+    /// two throw. A vague one, such as V_long for V, cannot choose among spare columns.
+    [[nodiscard]] detail::Found find(
+        const std::vector<std::vector<std::string_view>>& lists) const {
+        const bool spare = lists.size() > 1 && layout_.shape.numbers() > std::ssize(lists);
+        return detail::find_columns(layout_.headers, lists,
+                                    spare ? detail::Match::other_case : detail::Match::vague,
+                                    name_);
     }
 
     /// The column that a user means by a name, or by a number from 1.
@@ -89,8 +83,9 @@ public:
         const double number = parse_number(choice).value_or(0);
         if (number >= 1 && number <= static_cast<double>(width_) && number == std::floor(number))
             return field(static_cast<std::size_t>(number) - 1);
-        if (const std::optional<Field> named = find({{choice}})[0]) return *named;
-        detail::refuse(name_, ": there is no column \"", choice, "\" among its ", width_);
+        if (const auto named = find({{choice}})[0]; named && choice != "0") return *named;
+        detail::refuse(name_, ": there is no column \"", choice, "\"; they count from 1 to ",
+                       width_);
     }
 
     [[nodiscard]] std::vector<Field> choose(const std::vector<std::string>& choices) const {
@@ -113,7 +108,7 @@ public:
                 if (numeric[i] || cells[i].empty()) continue;
                 if (!filled[i]) filled[i] = true;
                 if (detail::has_digit(cells[i]) &&
-                    (detail::is_value(cells[i]) || detail::has_decimals(cells[i])) &&
+                    (detail::is_value(cells[i]) || detail::is_like_number(cells[i])) &&
                     !numeric[i].exchange(true))
                     ++found;
             }
@@ -127,27 +122,6 @@ public:
                     detail::text("column ", i + 1, " holds no numbers, and is left out"));
         }
         return columns;
-    }
-
-    /// Whether a column with these values only identifies the rows: it counts them, it alone has no
-    /// name, or it is named so and holds distinct integers.
-    [[nodiscard]] bool is_index(const Field& column, const std::vector<double>& x) const {
-        constexpr std::array words{"id", "index", "row", "sample"};
-        const std::string word = detail::lower_case(column.name);
-        const bool unnamed = word.starts_with("unnamed: ") ||
-                             (word.empty() && column.index == 0 && !field(1).name.empty());
-        if (unnamed || detail::has_fraction(x)) return unnamed;
-        return (x.size() > 2 && detail::has_steps_of(1, x)) ||
-               (std::ranges::count(words, word) > 0 && detail::is_distinct(x));
-    }
-
-    /// The columns of numbers that are not yet taken.
-    [[nodiscard]] std::vector<Field> others(const Found& taken) const {
-        std::vector<Field> rest = numeric_columns();
-        for (const std::optional<Field>& column : taken)
-            std::erase_if(
-                rest, [&](const Field& other) { return column && column->index == other.index; });
-        return rest;
     }
 
     /// The finite numbers in these columns. In all but the first `complete` of them, a cell that is
@@ -165,7 +139,14 @@ public:
     }
 
     [[nodiscard]] Reading reading(std::vector<Field> columns) const {
-        return {std::move(columns), rows(), skipped_};
+        Reading result{std::move(columns), rows(), skipped_};
+        const auto marked =
+            std::ranges::find_if(layout_.lines, detail::is_marked, &detail::Line::text);
+        if (marked != layout_.lines.end())
+            result.notes.push_back(
+                detail::text("line ", marked->number,
+                             " and those like it are rows with a label; `# ` starts a comment"));
+        return result;
     }
 
     /// The start of a message about a row.
@@ -174,26 +155,6 @@ public:
     }
 
 private:
-    [[nodiscard]] std::vector<detail::Line> lines_of(const Dialect& dialect) const {
-        const std::string& text = *text_;
-        detail::require(
-            text.find('\0') == std::string_view::npos, name_,
-            ": it holds zero bytes, so it is binary or UTF-16; save it as UTF-8 text or CSV");
-        std::vector<detail::Line> lines;
-        lines.reserve(std::min<std::size_t>(std::ranges::count(text, '\n'), max_lines) + 1);
-        std::uint32_t number = 1;
-        for (std::size_t at = text.starts_with("\ufeff") ? 3 : 0; at < text.size();) {
-            detail::Line line = detail::next_line(text, at, number);
-            if (line.number < dialect.first_line || line.number > dialect.last_line)
-                line.kind = LineKind::outside;
-            if (line.text.find_first_not_of(" \t,;\"") != std::string_view::npos)
-                lines.push_back(line);
-            detail::require(lines.size() <= max_lines, name_, ": it has more than the limit of ",
-                            max_lines, " lines");
-        }
-        return lines;
-    }
-
     /// Threads call `visit(row, cells)` on blocks of rows, and leave a block when it is false.
     void each_row(auto visit) const {
         constexpr std::size_t least_rows = 8, cells_a_block = 50'000;
@@ -212,7 +173,7 @@ private:
                                 bool may_lack) const {
         const std::string_view cell = column < cells.size() ? cells[column] : "";
         std::optional<double> value = parse_number(cell, decimal_);
-        if (!value && (may_group_ || detail::is_one_of(decimal_, cell)))
+        if (!value && (dialect_.decimal || detail::is_one_of(decimal_, cell)))
             value = detail::parse_cell(cell, decimal_);
         if (value && detail::is_finite(*value)) return *value;
         return no_number(row, cell, column, may_lack);
@@ -230,9 +191,10 @@ private:
             detail::ask(Setting::decimal, what, " does not have the table's one decimal mark, '",
                         decimal_, "'");
         const bool usual = column < layout_.shape.columns() && layout_.shape.numeric[column];
-        detail::ask(!usual     ? Setting::columns
-                    : row == 0 ? Setting::header
-                               : Setting::lines,
+        const bool may_name = row == 0 && layout_.headers.empty() && !dialect_.header;
+        detail::ask(!usual && !cell.empty() ? Setting::columns
+                    : may_name              ? Setting::header
+                                            : Setting::lines,
                     what, cell.empty() ? " is empty" : " is not a number");
     }
 
@@ -254,7 +216,7 @@ private:
     detail::Layout layout_;
     std::vector<SkippedLines> skipped_;
     std::size_t width_;  ///< the most columns that a row may fill
-    bool may_group_;     ///< whether the other mark alone stands for thousands
+    Dialect dialect_;
     char decimal_ = '.';
 };
 

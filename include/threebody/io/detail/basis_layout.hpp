@@ -1,6 +1,6 @@
 #pragma once
 
-#include <threebody/io/table.hpp>
+#include <threebody/io/detail/columns.hpp>
 
 // Finds Nmax, hw and the values in a list of rows or in a matrix.
 
@@ -16,18 +16,18 @@ namespace threebody::io::detail {
 
 /// Nmax, hw and the value in a list. Columns without one of these names must allow only one order.
 [[nodiscard]] inline std::vector<Field> list_columns(const Table& table, bool energy) {
-    const Cells energies{"energy", "E", "Egs", "Ebind", "value"};
+    const Cells energies{"energy", "E", "Egs", "E_gs", "Ebind", "value"};
     const Cells radii{"radius", "r", "rp", "r_p", "rms-p", "rms_p", "rms", "value"};
-    const Table::Found named = table.find(
+    const Found named = table.find(
         {{"Nmax", "n_max", "n max", "n-max", "n"},
          {"hw", "hbar_omega", "hbar omega", "hbaromega", "hbar*omega", "hbarw", "homega",
           "\u0127\u03a9", "\u0127\u03c9", "\u210f\u03a9", "\u210f\u03c9", "omega", "frequency"},
          energy ? energies : radii});
     if (named[0] && named[1] && named[2]) return {*named[0], *named[1], *named[2]};
-    std::vector<Field> rest =
-        table.others({named[0], named[1], named[2], table.find({energy ? radii : energies})[0]});
+    std::vector<Field> rest = other_columns(
+        table, {named[0], named[1], named[2], table.find({energy ? radii : energies})[0]});
     const auto wanted = std::ranges::count_if(named, [](const auto& field) { return !field; });
-    if (std::ssize(rest) > wanted && table.is_index(rest[0], table.numbers({rest[0]}, 0)[0]))
+    if (std::ssize(rest) > wanted && is_index(table, rest[0], table.numbers({rest[0]}, 0)[0]))
         rest.erase(rest.begin());
     std::vector<std::vector<Field>> orders;
     for (bool more = std::ssize(rest) == wanted; more;

@@ -4,23 +4,15 @@
 #include <array>
 #include <cctype>
 #include <cmath>
-#include <cstring>
-#include <set>
+#include <vector>
 
-#include <threebody/io/dialect.hpp>
 #include <threebody/io/number.hpp>
 
-// From text to lines, from a line to cells, and what a cell holds.
+// From a line to cells, and what a cell holds.
 
 namespace threebody::io::detail {
 
 using Cells = std::vector<std::string_view>;
-
-struct Line {
-    std::string_view text;
-    std::uint32_t number;
-    LineKind kind = LineKind::row;
-};
 
 [[nodiscard]] inline bool is_one_of(char c, std::string_view set) {
     return std::ranges::find(set, c) != set.end();
@@ -86,10 +78,13 @@ struct Line {
            cell.starts_with("***") || is_missing_mark(cell);
 }
 
-/// Whether the cell is a number with a decimal mark, even with a unit or a slip after it.
-[[nodiscard]] inline bool has_decimals(std::string_view cell) {
-    cell = cell.substr(0, cell.find_last_of("0123456789") + 1);
-    return (is_one_of('.', cell) || is_one_of(',', cell)) && is_value(cell);
+/// Whether the cell is a measurement that cannot be read as it stands: 2.5 K, 12%, $3 or 1'250.
+[[nodiscard]] inline bool is_like_number(std::string_view cell) {
+    std::string digits(cell.substr(0, cell.find_last_of("0123456789") + 1));
+    const bool dressed =
+        std::erase_if(digits, [](char c) { return is_one_of(c, "$' \u00a0\u202f\u20ac"); }) > 0;
+    return (dressed || cell.ends_with('%') || digits.find_first_of(".,") < digits.size()) &&
+           is_value(digits);
 }
 
 /// Whether the line begins like a comment. It may still be a row with a label such as #4.
@@ -107,27 +102,6 @@ struct Line {
         if (end++ == std::string_view::npos) return at;
     }
     return end;
-}
-
-/// The line that starts at `at`, which moves on. It ends in LF, CRLF or CR, but not within a quoted
-/// cell.
-[[nodiscard]] inline Line next_line(const std::string& text, std::size_t& at,
-                                    std::uint32_t& number) {
-    const auto ends_line = [&](std::size_t i) {
-        return text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
-    };
-    const std::size_t start = at;
-    const std::uint32_t first = number++;
-    for (; text[at += std::strcspn(&text[at], "\n\r\"")] == '"'; ++at) {
-        if ((at > start && !is_one_of(text[at - 1], ",;\t")) || text.compare(start, 2, "# ") == 0)
-            continue;
-        const std::size_t end = skip_quoted(text, at);
-        if (end < text.size() && !is_one_of(text[end], ",;\t \r\n")) continue;
-        while (at + 1 < end) number += ends_line(at++) ? 1U : 0U;
-    }
-    const Line line{std::string_view(text).substr(start, at - start), first};
-    at += ends_line(at) ? 1 : 2;
-    return line;
 }
 
 /// Splits a line, and takes off quotes and a closing comment. No comment starts within the first

@@ -13,7 +13,7 @@ class Layout {
 public:
     Shape shape;
     std::vector<Line> lines;
-    std::vector<Names> headers;  ///< the lines above the rows that fit as names, nearest first
+    std::vector<Header> headers;  ///< the lines above the rows that fit as names, nearest first
 
     Layout(std::vector<Line> all, const Dialect& dialect, const std::string& name)
         : lines(std::move(all)) {
@@ -69,69 +69,100 @@ private:
     [[nodiscard]] bool has_marked_label(const Line& line) const {
         if (shape.columns() == 0 || shape.numeric[0]) return false;
         const Cells cells = shape.cells(line);
-        return cells.size() >= shape.columns() && cells[0].size() > 1 && cells[0][1] != ' ' &&
-               is_like_row(line);
+        return cells.size() >= shape.columns() && cells[0].size() > 1 &&
+               !cells[0].starts_with("# ") && is_like_row(line);
     }
 
-    /// A title may begin with a whole number, but hardly with a fraction.
+    /// A title may begin with a whole number, but hardly with a fraction. Numbers alone are a row
+    /// even if they touch, or have another delimiter between them.
     [[nodiscard]] bool is_like_row(const Line& line) const {
         Cells cells = shape.cells(line);
         if (shape.fits(cells)) return true;
+        const bool only_numbers =
+            has_digit(line.text) && line.text.find_first_of(". ,;\t") < line.text.size() &&
+            line.text.find_first_not_of("0123456789+-.eEdD,; \t\u00a0") == std::string_view::npos;
+        if (only_numbers && cells.size() < shape.columns()) return true;
         if (std::erase(cells, ""); cells.empty()) return false;
         const auto values = static_cast<std::size_t>(std::ranges::count_if(cells, is_value));
-        if (has_decimals(cells[0])) return values > 0 || shape.columns() == 1;
+        if (is_like_number(cells[0])) return values > 0 || shape.columns() == 1;
         return values > 0 && cells.size() <= std::max(2 * values, shape.columns());
     }
 
-    /// `whole` is the first line of the usual shape.
-    void mark_head(Place whole, std::optional<bool> has_header, const std::string& name) {
-        auto top = whole;  // the first that may be a row; only a line without numbers ends a title
+    /// The first line that may be a row. Above `whole`, a line without numbers ends the search.
+    [[nodiscard]] Place find_top(Place whole) {
+        auto top = whole;
         for (auto line = whole; line != lines.begin();) {
             if (!is_row(*--line)) continue;
             if (is_like_row(*line)) top = line;
             if (top != line && std::ranges::none_of(shape.cells(*line), is_value)) break;
         }
-        mark(lines.begin(), top, LineKind::title);
-        Body body{shape};
-        for (const auto row : sample(top + 1, lines.end(), has_digit))
-            body.rows.push_back(numbers_in(shape.cells({row, 0})));
-        // One header is enough, but a title of as many words as columns is like one.
+        return top;
+    }
+
+    /// Returns the most that the line `top` can then be. One header is enough, but a title of as
+    /// many words as there are columns is like one.
+    Verdict find_headers(Place top, const Body& body) {
         Verdict most = Verdict::header;
         for (Line& line : std::span(lines.begin(), top) | std::views::reverse) {
             if (headers.size() == sample_size ||
                 (line.kind != LineKind::comment && is_like_row(line)))
                 continue;
-            if (Names names = names_in(line, shape, body.has_row_names()); !names.empty()) {
-                headers.push_back(std::move(names));
-                if (line.kind != LineKind::title) continue;
-                line.kind = LineKind::header;
-                const bool sure = shape.delimiter != ' ' && is_one_of(shape.delimiter, line.text);
-                most = std::min(most, sure ? Verdict::row : Verdict::unclear);
-            }
+            Names names = names_in(line, shape, body.has_row_names());
+            if (names.empty()) continue;
+            const bool prose = shape.delimiter == ' ' || !is_one_of(shape.delimiter, line.text);
+            headers.push_back({std::move(names), prose});
+            if (line.kind != LineKind::title) continue;
+            line.kind = LineKind::header;
+            most = std::min(most, prose ? Verdict::unclear : Verdict::row);
         }
+        return most;
+    }
 
-        // A count line is like `58`, `N 500 R 1 10` or `200,6,left,right`.
-        Cells cells = filled(shape.cells(*top));
-        Verdict verdict = judge_first_line(cells, body);
-        const Place rest = std::max(whole, top + 1);
-        const auto rows = std::count_if(rest, lines.end(), is_row);
-        const bool square = std::ssize(cells) == rows + 1;  // as a covariance matrix is
-        const bool keyword = !is_value(cells[0]), gaps = std::ranges::count(cells, "") > 0;
+    /// Whether a line such as `58`, `N 500 R 1 10` or `200,6,left,right` counts the rows below it.
+    /// One that is shaped like a row may do so by chance.
+    [[nodiscard]] Verdict judge_count(Cells cells, const Body& body, std::ptrdiff_t rows) const {
+        constexpr std::ptrdiff_t least_rows = 3, least_sure = 10, most_sizes = 3;
+        const bool keyword = !is_value(cells[0]), fits = shape.fits(cells),
+                   bare = cells.size() == shape.columns();
+        if (rows < least_rows || std::ranges::count(cells, "") > 0) return Verdict::row;
         std::erase_if(cells, std::not_fn(is_value));
-        if (verdict != Verdict::header && rows > 2 && !gaps && !cells.empty() &&
-            cells[0] == std::to_string(rows) && (keyword || cells.size() <= 3)) {
-            const bool sizes = cells.size() == 1 || (cells.size() == 2 && cells[1] == "2");
-            if (top != whole || (sizes && has_header != false))
-                return mark(top, rest, LineKind::count);
-            verdict = Verdict::unclear;
-        }
+        if (cells.empty() || cells[0] != std::to_string(rows) ||
+            (!keyword && std::ssize(cells) > most_sizes))
+            return Verdict::row;
+        const bool sizes = cells.size() == 1 || (cells.size() == 2 && cells[1] == "2");
+        if (!fits) return Verdict::count;
+        if (!sizes) return body.has_fractions() ? Verdict::unclear : Verdict::row;
+        return bare && rows < least_sure ? Verdict::unclear : Verdict::count;
+    }
+
+    /// `whole` is the first line of the usual shape.
+    void mark_head(Place whole, std::optional<bool> has_header, const std::string& name) {
+        const auto top = find_top(whole), rest = std::max(whole, top + 1);
+        mark(lines.begin(), top, LineKind::title);
+        Body body{shape};
+        for (const auto row : sample(top + 1, lines.end(), has_digit))
+            body.rows.push_back(numbers_in(shape.cells({row, 0})));
+        const Verdict most = find_headers(top, body);
+        const Cells cells = filled(shape.cells(*top));
+        const auto rows = std::count_if(rest, lines.end(), is_row);
+        Verdict verdict = std::max(judge_first_line(cells, body), judge_count(cells, body, rows));
+        if (verdict == Verdict::count && (top != whole || has_header != false))
+            return mark(top, rest, LineKind::count);
+
         verdict = std::min(verdict, most);
-        if (verdict == Verdict::unclear && !has_header && !square)
-            ask(Setting::header, name, ", line ", top->number,
-                ": its numbers may name the columns");
-        const bool may_name = headers.empty() || verdict != Verdict::row || top != whole;
+        const std::string place = text(name, ", line ", top->number);
+        if (verdict == Verdict::unclear && !has_header &&
+            std::ssize(cells) != rows + 1)  // a covariance is square
+            ask(Setting::header, place, ": its numbers may name the columns, or count the rows");
+        const bool no_row =
+            verdict == Verdict::row && top != whole && cells.size() != shape.columns();
+        if (no_row && (cells.size() == 1 || (!has_digit(cells[0]) && !cells[0].empty())))
+            ask(Setting::lines, place, ": it is no whole row, nor the count of the ", rows,
+                " rows below it");
+        const bool may_name =
+            headers.empty() || verdict != Verdict::row || (top != whole && most != Verdict::row);
         if (!has_header.value_or(verdict == Verdict::header) || !may_name || rows == 0) return;
-        headers.insert(headers.begin(), names_in(*top, shape, true));
+        headers.insert(headers.begin(), {names_in(*top, shape, true), false});
         top->kind = LineKind::header;
     }
 };

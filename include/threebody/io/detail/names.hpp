@@ -7,6 +7,7 @@
 namespace threebody::io::detail {
 
 using Names = std::vector<std::string>;
+using Found = std::vector<std::optional<Field>>;
 
 /// A line as names, or none if it does not fit the rows. A unit stays with its name. Comments and
 /// aligned headers need not have the delimiter of the rows. R and pandas give row names no header.
@@ -24,6 +25,7 @@ using Names = std::vector<std::string>;
             open = names.back().find_last_of("([") + 1 > names.back().find_last_of(")]") + 1;
         }
         if (names.empty() || (comment && is_value(names[0]))) break;
+        if (comment && names[0].empty()) names[0] = "#";
         const bool own = delimiter == shape.delimiter && !comment;
         if (own && has_row_names && names.size() + 1 == shape.columns() && !names[0].empty())
             names.emplace(names.begin());
@@ -34,38 +36,73 @@ using Names = std::vector<std::string>;
     return {};
 }
 
-enum class Match : std::uint8_t { exact, with_unit, loose, none };
+struct Header {
+    Names names;
+    bool may_be_prose;  ///< only blanks part its words
+};
 
-/// A word is the same in any case, but a letter is not. V_MeV is loosely V, and V_err is not.
-[[nodiscard]] inline Match match(std::string_view cell, std::string_view name) {
-    const std::string lower = lower_case(cell), word = lower_case(name);
-    const std::string_view text = name.size() > 1 ? lower : cell,
-                           wanted = name.size() > 1 ? word : name;
-    if (text == wanted) return Match::exact;
-    if (trim(text.substr(0, text.find_first_of("([/"))) == wanted) return Match::with_unit;
-    for (const char* error : {"err", "std", "sigma", "_unc"}) {
-        if (lower.find(error) != std::string::npos) return Match::none;
-    }
-    return lower.substr(0, lower.find_first_of("([/_ ")) == word ? Match::loose : Match::none;
+/// Whether the text after a name gives only its unit or its argument, as (MeV), _fm or (r) do.
+[[nodiscard]] inline bool is_unit(std::string text, bool of_length) {
+    constexpr std::string_view units =
+        " fm pm nm aa \u00c5 \u212b ang angstrom angstroms bohr a0 au k mk ev mev kev gev hartree "
+        "ha eh ry cm1 kjmol kcalmol mhz ghz ";
+    if (trim(text).starts_with('[')) return true;
+    for (const char* filler : {"(r)", " in"}) text.erase(0, text.starts_with(filler) ? 3 : 0);
+    std::erase_if(text, [](char c) { return is_one_of(c, "()[]/_ .^-"); });
+    return text.empty() || units.find(' ' + text + ' ') != std::string_view::npos ||
+           (of_length && text == "a");
 }
 
-/// The column that matches one of the names best. A loose one counts only if there is no other.
-[[nodiscard]] inline std::optional<Field> best_match(const Names& header, const Cells& names,
-                                                     const std::string& file) {
-    std::vector<Field> sure, loose;
-    for (const std::string_view name : names) {
-        Match best = Match::loose;
-        for (const std::string& cell : header) best = std::min(best, match(cell, name));
-        std::vector<Field>& found = best == Match::loose ? loose : sure;
-        for (std::size_t i = 0; i < header.size() && found.size() < 2; ++i) {
-            if (match(header[i], name) == best && (found.empty() || found[0].index != i))
-                found.push_back({i, header[i]});
-        }
+/// V (MeV) is exactly V, and v has the other case. V_long and V/V0 are only like it.
+enum class Match : std::uint8_t { exact, other_case, vague, none };
+
+[[nodiscard]] inline Match match(std::string_view cell, std::string_view name) {
+    const std::string lower = lower_case(cell), word = lower_case(name);
+    if (!lower.starts_with(word) ||
+        (cell.size() > name.size() && !is_one_of(cell[name.size()], "([/_ ")))
+        return Match::none;
+    if (!is_unit(lower.substr(name.size()), word.starts_with('r'))) return Match::vague;
+    return name.size() > 1 || cell[0] == name[0] ? Match::exact : Match::other_case;
+}
+
+/// The first two columns that match one of the names best, and no worse than `worst`.
+[[nodiscard]] inline std::vector<Field> best_matches(const Names& header, const Cells& names,
+                                                     Match worst) {
+    std::vector<Field> found;
+    for (std::size_t i = 0; i < header.size(); ++i) {
+        Match best = Match::none;
+        for (const std::string_view name : names) best = std::min(best, match(header[i], name));
+        if (best < worst) found.clear();
+        worst = std::min(worst, best);
+        if (best == worst && found.size() < 2) found.push_back({i, header[i]});
     }
-    const std::vector<Field>& found = sure.empty() ? loose : sure;
-    if (found.size() < 2) return found.empty() ? std::nullopt : std::optional(found[0]);
-    ask(Setting::columns, file, ": several columns may be ", names[0], ", such as \"",
-        found[0].name, "\" and \"", found[1].name, '"');
+    return found;
+}
+
+/// All columns come from one header, the nearest that has any of the names. A single word in what
+/// may be prose is not enough, as in "# Potential curve"; a symbol is.
+[[nodiscard]] inline Found find_columns(const std::vector<Header>& headers,
+                                        const std::vector<Cells>& lists, Match worst,
+                                        const std::string& file) {
+    for (const Header& header : headers) {
+        Found columns;
+        std::string doubt;
+        bool sure = !header.may_be_prose || lists.size() == 1;
+        for (const Cells& names : lists) {
+            const std::vector<Field> found = best_matches(header.names, names, worst);
+            columns.push_back(found.empty() ? std::nullopt : std::optional(found[0]));
+            if (found.empty()) continue;
+            sure |= std::min(found[0].name.size(), found[0].name.find_first_of("([/_ ")) <= 2;
+            if (found.size() > 1)
+                doubt =
+                    text(names[0], ", such as \"", found[0].name, "\" and \"", found[1].name, '"');
+        }
+        if (std::ranges::count_if(columns, &std::optional<Field>::has_value) < (sure ? 1 : 2))
+            continue;
+        if (!doubt.empty()) ask(Setting::columns, file, ": several columns may be ", doubt);
+        return columns;
+    }
+    return Found(lists.size());
 }
 
 }  // namespace threebody::io::detail

@@ -1,15 +1,13 @@
 #pragma once
 
+#include <set>
 #include <span>
 
-#include <threebody/detail/scalar.hpp>
-#include <threebody/io/detail/cells.hpp>
+#include <threebody/io/detail/lines.hpp>
 
 // Infers the delimiter, the usual row and the decimal mark.
 
 namespace threebody::io::detail {
-
-using namespace threebody::detail;
 
 [[noreturn]] void ask(Setting setting, const auto&... parts) {
     throw UnclearTable(text(parts...), setting);
@@ -22,6 +20,9 @@ struct Shape {
     std::size_t width = 0;        ///< with the text and the empty cells after that
 
     [[nodiscard]] std::size_t columns() const { return numeric.size(); }
+    [[nodiscard]] std::ptrdiff_t numbers() const {
+        return std::count(numeric.begin(), numeric.end(), true);
+    }
     [[nodiscard]] Cells cells(const Line& line) const {
         return split(line.text, delimiter, columns());
     }
@@ -82,7 +83,7 @@ struct Shape {
     }
     return shapes.empty() ? Shape() : std::ranges::max(shapes, {}, [&](const Shape& shape) {
         return std::pair(std::ranges::count(shapes, shape.numeric, &Shape::numeric),
-                         std::count(shape.numeric.begin(), shape.numeric.end(), true));
+                         shape.numbers());
     });
 }
 
