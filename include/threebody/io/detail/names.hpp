@@ -87,18 +87,19 @@ enum class Match : std::uint8_t { exact, other_case, vague, none };
     for (const Header& header : headers) {
         Found columns;
         std::string doubt;
+        int named = 0;
         bool sure = !header.may_be_prose || lists.size() == 1;
         for (const Cells& names : lists) {
             const std::vector<Field> found = best_matches(header.names, names, worst);
             columns.push_back(found.empty() ? std::nullopt : std::optional(found[0]));
             if (found.empty()) continue;
+            ++named;
             sure |= std::min(found[0].name.size(), found[0].name.find_first_of("([/_ ")) <= 2;
             if (found.size() > 1)
                 doubt =
                     text(names[0], ", such as \"", found[0].name, "\" and \"", found[1].name, '"');
         }
-        if (std::ranges::count_if(columns, &std::optional<Field>::has_value) < (sure ? 1 : 2))
-            continue;
+        if (named < (sure ? 1 : 2)) continue;
         if (!doubt.empty()) ask(Setting::columns, file, ": several columns may be ", doubt);
         return columns;
     }
