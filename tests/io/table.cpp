@@ -143,6 +143,7 @@ TEST_CASE("a damaged or ambiguous table names its line and the cause") {
         {"r,V,note\n1,2,\"a\nb\"\n2,x,\n3,4,\n", "line 4"},
         {"r,V,u\n,6,7\n1,2,3\n2,3,4\n3,4,5\n", "line 2: column 1 is empty"},
         {"N 5\n1 2\n2 3\n3 4\n", "line 1"},
+        {"0.5 -90\n1 -60\n2 -10\n3.25a -0.5b\n", "line 4"},
         {"5\n1 2\n2 3\n3 4\n", "nor the count of the 3 rows"},
         {"r,V\n0.5,-90\n1,-60\n2,-10\n2.5 -3\n", "line 5"},
         {"r V\n0.2500-1200.5000\n0.5 -90\n1 -60\n2 -10\n", "line 2"},

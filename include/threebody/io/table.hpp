@@ -59,6 +59,8 @@ public:
     /// The line of the file that holds a row.
     [[nodiscard]] std::size_t line(std::size_t row) const { return layout_.lines[row].number; }
 
+    [[nodiscard]] std::string_view text(std::size_t row) const { return layout_.lines[row].text; }
+
     /// The names in the header that is nearest to the rows; none if there is no header.
     [[nodiscard]] std::span<const std::string> header() const {
         return layout_.headers.empty() ? std::span<const std::string>() : layout_.headers[0].names;

@@ -84,8 +84,16 @@ private:
         if (only_numbers && cells.size() < shape.columns()) return true;
         if (std::erase(cells, ""); cells.empty()) return false;
         const auto values = static_cast<std::size_t>(std::ranges::count_if(cells, is_value));
-        if (is_like_number(cells[0])) return values > 0 || shape.columns() == 1;
-        return values > 0 && cells.size() <= std::max(2 * values, shape.columns());
+        return is_like_number(cells[0]) ||
+               (values > 0 && cells.size() <= std::max(2 * values, shape.columns()));
+    }
+
+    /// Whether each cell is in quotes that it does not need for a comma. Above bare numbers, it is
+    /// text.
+    [[nodiscard]] bool is_all_quoted(const Line& line) const {
+        const Cells cells = filled(shape.cells(line));
+        return std::ranges::count(line.text, '"') == 2 * std::ssize(cells) &&
+               std::ranges::none_of(cells, [](auto cell) { return is_one_of(',', cell); });
     }
 
     /// The first line that may be a row. Above `whole`, a line without numbers ends the search.
@@ -146,6 +154,10 @@ private:
         const Cells cells = filled(shape.cells(*top));
         const auto rows = std::count_if(rest, lines.end(), is_row);
         Verdict verdict = std::max(judge_first_line(cells, body), judge_count(cells, body, rows));
+        if (rows > 0 && is_all_quoted(*top) &&
+            std::ranges::count(std::find_if(rest, lines.end(), is_row)->text, '"') <
+                2 * shape.numbers())
+            verdict = Verdict::header;
         if (verdict == Verdict::count && (top != whole || has_header != false))
             return mark(top, rest, LineKind::count);
 
