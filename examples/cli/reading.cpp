@@ -135,11 +135,15 @@ std::string reading_summary(const io::Reading& reading) {
                             : fmt::format("{} \"{}\"", field.index + 1, name);
     };
     const auto lines = [](const io::SkippedLines& run) {
-        const std::string last = run.last > run.first ? fmt::format("-{}", run.last) : "";
-        return fmt::format("{}{} ({})", run.first, last, kind_name(run.kind));
+        const std::string end = run.last > run.first ? fmt::format("-{}", run.last) : "";
+        return fmt::format("{}{} ({})", run.first, end, kind_name(run.kind));
     };
-    std::string text = fmt::format("Read {} rows of columns {}\n", reading.rows,
-                                   shortened(reading.columns, column));
+    const io::Field& last = reading.columns.back();
+    const bool all_unnamed = last.name.empty() && last.index + 1 == reading.columns.size();
+    std::string text =
+        fmt::format("Read {} rows of columns {}\n", reading.rows,
+                    all_unnamed && last.index > 2 ? fmt::format("1 to {}", last.index + 1)
+                                                  : shortened(reading.columns, column));
     if (!reading.skipped.empty())
         text += "Skipped lines " + shortened(reading.skipped, lines) + '\n';
     for (const std::string& note : reading.notes) text += "Note: " + note + ".\n";

@@ -83,6 +83,7 @@ TEST_CASE("an impossible or ambiguous table of results names the cause") {
         {"nmax hw radius\n2 10 1\n", "hw and the energy"},
         {"nmax hw E energy\n2 10 -1 -2\n", "several columns may be energy"},
         {"nmax,hw,E_total,E/A\n2,10,-8,-2\n", "not clear which columns"},
+        {"nmax,hw,rms-p,r_n\n2,10,1.5,1.6\n", "hw and the energy"},
         {"nmax hw E\n2 10 nan\n", "all its values are missing"},
         {"2 10 -1\n4 12 -2\n", "not clear which columns"},
         {",10,12\n2,-1,-2\n4,-3,-4\n", "in the corner"},

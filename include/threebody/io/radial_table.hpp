@@ -23,19 +23,18 @@ struct RadialOptions {
 namespace detail {
 
 [[nodiscard]] inline std::vector<Field> radial_columns(const Table& table) {
-    Found named = table.find({{"r", "radius", "radii", "distance"},
-                              {"V", "U", "E", "potential", "energy", "potential energy",
-                               "potential_energy", "value", "values"}});
-    std::optional<Field>&radius = named[0], &value = named[1];
-    if (value && !is_one_of(value->name[0], "Vv")) {
-        // u and e are as often a wave function and an error, and V_eff is as good a name as E.
-        const bool rival = std::ranges::any_of(table.header(), [](const std::string& name) {
-            return name.starts_with('V') || name == "v";
-        });
-        if (rival || value->name[0] == 'u' || value->name == "e") value.reset();
-    }
+    const Found named = table.find({{"r", "radius", "radii", "distance"},
+                                    {"V", "U", "E", "potential", "energy", "potential energy",
+                                     "potential_energy", "value", "values"}});
+    const std::optional<Field>& radius = named[0];
+    // u and e are as often a wave function and an error, and V_eff is as good a name as E.
+    const std::string name = named[1] ? named[1]->name : "";
+    const auto is_v = [](std::string_view other) { return other.starts_with('V') || other == "v"; };
+    const bool has_rival =
+        !lower_case(name).starts_with('v') && std::ranges::any_of(table.header(), is_v);
+    const auto value = has_rival || name.starts_with('u') || name == "e" ? std::nullopt : named[1];
     if (radius && value) return {*radius, *value};
-    std::vector<Field> rest = other_columns(table, named);
+    std::vector<Field> rest = other_columns(table, {radius, value});
     const std::size_t wanted = radius || value ? 1 : 2;
     if (rest.size() == wanted + 1) {
         // Radii may count like an index, but then no other radii follow them.

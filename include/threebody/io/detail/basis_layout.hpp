@@ -24,8 +24,11 @@ namespace threebody::io::detail {
           "\u0127\u03a9", "\u0127\u03c9", "\u210f\u03a9", "\u210f\u03c9", "omega", "frequency"},
          energy ? energies : radii});
     if (named[0] && named[1] && named[2]) return {*named[0], *named[1], *named[2]};
-    std::vector<Field> rest = other_columns(
-        table, {named[0], named[1], named[2], table.find({energy ? radii : energies})[0]});
+    std::vector<Field> rest = other_columns(table, named);
+    // Rch is no energy, and Etot no radius.
+    std::erase_if(rest, [&](const Field& column) {
+        return lower_case(column.name).starts_with(energy ? 'r' : 'e');
+    });
     const auto wanted = std::ranges::count_if(named, [](const auto& field) { return !field; });
     if (std::ssize(rest) > wanted && is_index(table, rest[0], table.numbers({rest[0]}, 0)[0]))
         rest.erase(rest.begin());
