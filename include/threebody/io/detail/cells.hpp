@@ -116,7 +116,9 @@ using Cells = std::vector<std::string_view>;
             return false;
         const bool apart = at + 1 == line.size() || ends_cell(line[at + 1]);
         if (blanks) return apart || (!cells.empty() && is_value(cells.back()));
-        return !apart && is_value(trim(line.substr(start, at - start)));
+        constexpr std::size_t longest_number = 400;
+        return !apart && at - start < longest_number &&
+               is_value(trim(line.substr(start, at - start)));
     };
     cells.clear();
     for (std::size_t at = 0; at <= line.size(); ++at) {

@@ -22,7 +22,8 @@ using Found = std::vector<std::optional<Field>>;
             const bool unit =
                 delimiter == ' ' && !names.empty() && (open || cell.find_first_of("([") == 0);
             (unit ? names.back() += ' ' : names.emplace_back()) += cell;
-            open = names.back().find_last_of("([") + 1 > names.back().find_last_of(")]") + 1;
+            if (const auto at = cell.find_last_of("([)]"); at < cell.size())
+                open = is_one_of(cell[at], "([");
         }
         if (names.empty() || (comment && is_value(names[0]))) break;
         if (comment && names[0].empty()) names[0] = "#";
