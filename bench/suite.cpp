@@ -14,8 +14,8 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include <threebody/detail/lanes.hpp>
-#include <threebody/detail/parallel.hpp>
+#include <threebody/numerics/lanes.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 namespace bench {
 
@@ -57,23 +57,23 @@ public:
 
 /// Independent multiply-adds in double, as fast as one core can issue them.
 void add_peak() {
-    using V = threebody::detail::Lanes<double, 12>;
+    using V = threebody::numerics::Lanes<double, 12>;
     constexpr int rounds = 10'000;
     add({"peak",
          [] {
              return [] {
                  double factor = 0.5;
                  benchmark::DoNotOptimize(factor);
-                 std::array<double, threebody::detail::lane_count<V>> start{};
+                 std::array<double, threebody::numerics::lane_count<V>> start{};
                  benchmark::DoNotOptimize(start.data());
                  benchmark::ClobberMemory();
                  const V scale(factor);
-                 V sum = threebody::detail::load<V>(start.data());
+                 V sum = threebody::numerics::load<V>(start.data());
                  for (int i = 0; i < rounds; ++i) sum = mad(sum, scale, scale);
                  benchmark::DoNotOptimize(total(sum));
              };
          },
-         2.0 * rounds * threebody::detail::lane_count<V>});
+         2.0 * rounds * threebody::numerics::lane_count<V>});
 }
 
 /// Lines of "SECONDS NAME", as bench/peers writes them.

@@ -10,6 +10,7 @@ write_basic_package_version_file(threebody-config-version.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES cmake/threebody-config.cmake cmake/threebody-libraries.cmake
   ${PROJECT_BINARY_DIR}/threebody-config-version.cmake DESTINATION ${config_dir})
+install(DIRECTORY src DESTINATION ${config_dir})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/threebody)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -36,3 +36,5 @@ threebody_add_part(ml threebody_threebody)
 threebody_add_part(extrapolate threebody_ml)
 threebody_add_part(search threebody_ml xtensor)
 threebody_add_part(io threebody_search nlohmann_json::nlohmann_json $<BUILD_INTERFACE:${io_extras}>)
+
+threebody_add_compiled(${PROJECT_SOURCE_DIR}/src)

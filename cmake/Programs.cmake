@@ -30,6 +30,8 @@ endif()
 target_compile_definitions(threebody_program INTERFACE
   EIGEN_USE_AVX512_GEMM_KERNELS=0 EIGEN_USE_AVX512_TRSM_KERNELS=0)
 
+target_link_libraries(threebody_compiled PRIVATE $<BUILD_INTERFACE:threebody_program>)
+
 # Most of a file's time goes into Eigen, Boost and CLI11, so the files of a target are compiled together.
 function(threebody_build_as_one target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

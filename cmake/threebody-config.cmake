@@ -1,4 +1,4 @@
-# find_package(threebody [COMPONENTS faddeev spectral ml extrapolate search io]).
+# find_package(threebody [COMPONENTS faddeev spectral ml extrapolate search io compiled]).
 # Each part looks only for what it needs.
 cmake_policy(VERSION 3.15...3.27)
 include(${CMAKE_CURRENT_LIST_DIR}/threebody-libraries.cmake)
@@ -39,6 +39,8 @@ function(threebody_import)
       threebody_import_part(io ${io_extras})
     endif()
   endif()
+
+  threebody_add_compiled(${CMAKE_CURRENT_LIST_DIR}/src)
 
   foreach(part IN LISTS threebody_FIND_COMPONENTS)
     if(TARGET threebody::${part})

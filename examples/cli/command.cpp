@@ -1,4 +1,4 @@
-#include "command.hpp"
+#include "cli/command.hpp"
 
 #include <cstdio>
 #include <exception>
@@ -12,7 +12,7 @@
 
 #include <threebody/io/number.hpp>
 
-#include "ranks.hpp"
+#include "cli/ranks.hpp"
 #include "support/cluster.hpp"
 
 namespace cli {
@@ -25,7 +25,7 @@ constexpr int max_node = 1'000'000;
 
 std::string json_text(const std::string& name, Report& report) {
     report.settings.update(
-        {{"threads", detail::thread_count()}, {"ranks", support::cluster::size()}});
+        {{"threads", numerics::thread_count()}, {"ranks", support::cluster::size()}});
     report.results.update(
         {{"command", name}, {"version", THREEBODY_VERSION}, {"settings", report.settings}});
     if (report.reading) report.results["input"] = reading_json(*report.reading);
@@ -81,8 +81,8 @@ double parse_angle(const std::string& text) {
     const auto number = [&](std::string_view part) {
         const std::optional<double> value = io::parse_number(part);
         if (!value)
-            detail::refuse("--alpha: \"", text,
-                           "\" is neither a number nor a fraction such as pi/3");
+            numerics::refuse("--alpha: \"", text,
+                             "\" is neither a number nor a fraction such as pi/3");
         return *value;
     };
     const std::size_t at = text.find("pi");
@@ -141,9 +141,9 @@ ScoreOptions<> ChannelOptions::score() const {
     if (order || weight)
         channel = Channel(order.value_or(channel.order()), weight.value_or(channel.weight()));
     const double angle = parse_angle(alpha);
-    detail::require(angle > 0 && angle <= std::numbers::pi / 2,
-                    "--alpha: the hyperangle must lie in (0, pi/2], not ", alpha,
-                    "; write pi/2 for the upper end");
+    numerics::require(angle > 0 && angle <= std::numbers::pi / 2,
+                      "--alpha: the hyperangle must lie in (0, pi/2], not ", alpha,
+                      "; write pi/2 for the upper end");
     return {channel, angle, poles};
 }
 

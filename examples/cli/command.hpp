@@ -11,9 +11,9 @@
 
 #include <threebody/score.hpp>
 
-#include "files.hpp"
-#include "numbers.hpp"
-#include "reading.hpp"
+#include "cli/files.hpp"
+#include "cli/numbers.hpp"
+#include "cli/reading.hpp"
 #include "support/models.hpp"
 #include "support/outputs.hpp"
 #include "support/plot.hpp"
@@ -22,7 +22,7 @@
 
 namespace cli {
 
-namespace detail = threebody::detail;
+namespace numerics = threebody::numerics;
 
 struct Report {
     nlohmann::json settings;

@@ -1,4 +1,4 @@
-#include "files.hpp"
+#include "cli/files.hpp"
 
 #include <algorithm>
 #include <array>
@@ -52,7 +52,7 @@ std::vector<NamedFile> named_files(Use use) {
         if (declared.use != use) continue;
         const std::string option = declared.option->get_name();
         for (const std::string& value : declared.option->results()) {
-            detail::require(!value.empty(), option, ": the name of the file is empty");
+            numerics::require(!value.empty(), option, ": the name of the file is empty");
             for (const std::string& name : declared.names(value)) files.push_back({option, name});
         }
     }
@@ -66,8 +66,8 @@ void require_writable(const NamedFile& output, Action action) {
         action();
     } catch (const std::system_error& error) {
         if (error.code() == std::errc::no_such_file_or_directory)
-            detail::refuse(output.option, ": the folder of ", output.name, " does not exist");
-        detail::refuse(output.option, ": ", error.what());
+            numerics::refuse(output.option, ": the folder of ", output.name, " does not exist");
+        numerics::refuse(output.option, ": ", error.what());
     }
 }
 
@@ -130,12 +130,12 @@ void protect_input(const std::string& input, const std::vector<Target>& outputs)
     // The two directions of a socket, as a remote shell may give it, are apart.
     if (!identity || S_ISSOCK(identity->mode)) return;
     for (const Target& output : outputs) {
-        detail::require(!share_data(identity, output.identity), output.option, ": ", output.name,
-                        " is the input", input == output.name || input == "-" ? "" : ' ' + input,
-                        "; write to another file");
+        numerics::require(!share_data(identity, output.identity), output.option, ": ", output.name,
+                          " is the input", input == output.name || input == "-" ? "" : ' ' + input,
+                          "; write to another file");
     }
-    detail::require(!share_data(identity, identity_of(STDOUT_FILENO)),
-                    "standard output goes to the input ", input, "; redirect it to another file");
+    numerics::require(!share_data(identity, identity_of(STDOUT_FILENO)),
+                      "standard output goes to the input ", input, "; redirect it to another file");
 }
 
 /// A stream would go on using the file that the output has replaced.
@@ -144,8 +144,8 @@ void protect_streams(const Target& output) {
     for (const auto& [descriptor, stream] : {std::pair{STDIN_FILENO, "standard input"},
                                              {STDOUT_FILENO, "standard output"},
                                              {STDERR_FILENO, "standard error"}}) {
-        detail::require(!goes_to(output, descriptor), output.option, ": ", output.name,
-                        " is the file of ", stream, "; write to another file");
+        numerics::require(!goes_to(output, descriptor), output.option, ": ", output.name,
+                          " is the file of ", stream, "; write to another file");
     }
 }
 
@@ -153,9 +153,9 @@ void keep_apart(const Target& first, const Target& second) {
     const int descriptor = first.destination.descriptor;
     const bool same = share_data(first.identity, second.identity) ||
                       (descriptor >= 0 && descriptor == second.destination.descriptor);
-    detail::require(!same, first.option, " and ", second.option, " both write ", first.name,
-                    first.name == second.name ? "" : ", which is " + second.name,
-                    "; give each a file of its own");
+    numerics::require(!same, first.option, " and ", second.option, " both write ", first.name,
+                      first.name == second.name ? "" : ", which is " + second.name,
+                      "; give each a file of its own");
 }
 
 }  // namespace
@@ -228,9 +228,9 @@ bool check_files(bool prints_json) {
         protect_streams(outputs[i]);
         for (std::size_t j = 0; j < i; ++j) keep_apart(outputs[j], outputs[i]);
         if (!goes_to(outputs[i], STDOUT_FILENO)) continue;
-        detail::require(!prints_json, outputs[i].option,
-                        " and --json both write to standard output; give ", outputs[i].option,
-                        " a file");
+        numerics::require(!prints_json, outputs[i].option,
+                          " and --json both write to standard output; give ", outputs[i].option,
+                          " a file");
         takes_stdout = true;
     }
     return takes_stdout;

@@ -3,8 +3,8 @@
 #include <span>
 #include <stdexcept>
 
-#include "command.hpp"
-#include "ranks.hpp"
+#include "cli/command.hpp"
+#include "cli/ranks.hpp"
 #include "support/cluster.hpp"
 #include "support/failure.hpp"
 #include "support/messages.hpp"

@@ -1,4 +1,4 @@
-#include "ranks.hpp"
+#include "cli/ranks.hpp"
 
 #include <algorithm>
 #include <array>
@@ -61,9 +61,9 @@ std::string sample_of(const io::Path& path) {
 void require_as_on_root(const std::string& value, const std::string& what) {
     const std::string roots = support::cluster::from_root([&] { return value; });
     support::cluster::together([&] {
-        detail::require(value.empty() || value == roots, what,
-                        " not the same as on rank 0, so the ranks cannot share work; with ",
-                        no_mpi_flag, " each task does its own");
+        numerics::require(value.empty() || value == roots, what,
+                          " not the same as on rank 0, so the ranks cannot share work; with ",
+                          no_mpi_flag, " each task does its own");
     });
 }
 

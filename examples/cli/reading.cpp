@@ -1,4 +1,4 @@
-#include "reading.hpp"
+#include "cli/reading.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,8 +11,8 @@
 #include <threebody/io/array_grid.hpp>
 #include <threebody/io/npy.hpp>
 
-#include "files.hpp"
-#include "numbers.hpp"
+#include "cli/files.hpp"
+#include "cli/numbers.hpp"
 
 namespace cli {
 
@@ -30,18 +30,18 @@ const char* kind_name(io::LineKind kind) {
 
 void set_lines(io::Dialect& dialect, const std::string& range) {
     const std::size_t colon = range.find(':');
-    detail::require(colon != std::string::npos,
-                    "--lines: write FIRST:LAST, as in 5:62 or 5:, not \"", range, '"');
+    numerics::require(colon != std::string::npos,
+                      "--lines: write FIRST:LAST, as in 5:62 or 5:, not \"", range, '"');
     const auto set = [](std::size_t& line, std::string text) {
         if (text.empty()) return;
         const std::string fault = whole_number(1, UINT32_MAX)(text);
-        detail::require(fault.empty(), "--lines: ", fault);
+        numerics::require(fault.empty(), "--lines: ", fault);
         line = std::stoul(text);
     };
     set(dialect.first_line, range.substr(0, colon));
     set(dialect.last_line, range.substr(colon + 1));
-    detail::require(dialect.first_line <= dialect.last_line, "--lines: ", range,
-                    " ends before it starts");
+    numerics::require(dialect.first_line <= dialect.last_line, "--lines: ", range,
+                      " ends before it starts");
 }
 
 /// A character, typed as it is or by its name.
@@ -81,14 +81,14 @@ void add_dialect_options(CLI::App& command, io::Dialect& dialect) {
     add("--delimiter", "CHAR", "What parts the cells: a character, `tab` or `space`",
         [&](const std::string& text) {
             dialect.delimiter = character(text);
-            detail::require(
+            numerics::require(
                 std::string_view(",;\t |:&").find(*dialect.delimiter) != std::string_view::npos,
                 "--delimiter: \"", text, "\" is none of , ; | : & tab space");
         });
     add("--decimal", "CHAR", "The decimal mark: . or ,", [&](const std::string& text) {
         dialect.decimal = character(text);
-        detail::require(dialect.decimal == '.' || dialect.decimal == ',', "--decimal: \"", text,
-                        "\" is neither a point nor a comma");
+        numerics::require(dialect.decimal == '.' || dialect.decimal == ',', "--decimal: \"", text,
+                          "\" is neither a point nor a comma");
     });
 }
 
@@ -101,9 +101,9 @@ io::Reading settle_grid(const std::string& array, double& log_range, bool given)
     const io::NpyReader reader(array);
     const std::string file = io::grid_file(array).string();
     const std::optional<double> stored = io::stored_log_range(array, reader.columns());
-    detail::require(!stored || !given || stored == log_range, "--log-range is ", log_range,
-                    ", but ", file, " says ", stored.value_or(0),
-                    "; leave it out, or delete that file if it is outdated");
+    numerics::require(!stored || !given || stored == log_range, "--log-range is ", log_range,
+                      ", but ", file, " says ", stored.value_or(0),
+                      "; leave it out, or delete that file if it is outdated");
     log_range = stored.value_or(log_range);
     io::Reading reading = reader.reading();
     const std::string grid = fmt::format("ln r from -{} to 0", log_range);

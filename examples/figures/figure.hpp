@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,8 +10,7 @@
 #include "support/plot.hpp"
 #include "support/statistics.hpp"
 
-// Each file in the papers' folders is a program. They are compiled into one binary, which has a
-// link under each of their names; main.cpp lists them.
+// What the figure programs share: their options, and the way in which they write their files.
 
 namespace figure {
 
@@ -27,14 +27,15 @@ struct Figure {
 
 using Figures = std::vector<Figure>;
 
-// `reduced` asks for small models and scans, for a quick check.
-[[nodiscard]] Figures efimov_plot(bool reduced);
-[[nodiscard]] Figures inverse_square(bool reduced);
-[[nodiscard]] Figures extrapolation_histograms(bool reduced);
-[[nodiscard]] Figures extrapolation_calibration(bool reduced);
-[[nodiscard]] Figures flow_noise(bool reduced);
-[[nodiscard]] Figures flow_signal(bool reduced);
-[[nodiscard]] Figures detection_power(bool reduced);
+struct Program {
+    std::string name;
+    std::string paper;  ///< the folder below build/figures
+    /// `reduced` asks for small models and scans, for a quick check.
+    std::function<Figures(bool reduced)> draw;
+};
+
+/// The body of a figure's `main`: it takes --out, --reduced and --no-picture.
+[[nodiscard]] int run(const Program& program, int count, char** words);
 
 /// The two axes of a map as columns, in the order of a row-major array.
 [[nodiscard]] inline std::vector<Column> mesh(const Column& rows, const Column& columns) {

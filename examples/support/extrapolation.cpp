@@ -73,7 +73,7 @@ MethodResult from_crossing(const BasisTable& table) {
 
 MethodResult Extrapolator::recommended(const Table& table) {
     // A table that is too short is refused before any training.
-    static_cast<void>(detail::Pattern(table));
+    static_cast<void>(threebody::extrapolate::detail::Pattern(table));
     const bool s_shell = settings_.protons && settings_.neutrons &&
                          std::max(*settings_.protons, *settings_.neutrons) <= 2;
     if (!recommender_)
@@ -129,8 +129,10 @@ MethodResult Extrapolator::tuda(const Table& table) {
 
 /// The envelope's value or else the naive one, but never one above the variational bound.
 MethodResult Extrapolator::infrared(const Table& table) const {
-    detail::need(table.observable() == Observable::energy, "it applies to energies");
-    detail::need(settings_.protons && settings_.neutrons, "it needs --protons and --neutrons");
+    threebody::extrapolate::detail::need(table.observable() == Observable::energy,
+                                         "it applies to energies");
+    threebody::extrapolate::detail::need(settings_.protons && settings_.neutrons,
+                                         "it needs --protons and --neutrons");
     const Nucleus nucleus{*settings_.protons, *settings_.neutrons};
     MethodResult finding{.applicable = false};
     const auto fit = [&](const char* name, auto method) {

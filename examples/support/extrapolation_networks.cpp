@@ -35,7 +35,7 @@ io::Tensors kept_file(const std::string& kind, nlohmann::json key, Make make) {
 /// Joins the results of make(first, count), with a progress bar.
 template <class Make>
 auto in_rounds(const std::string& label, std::size_t count, Make make) {
-    const std::size_t round = 12 * static_cast<std::size_t>(threebody::detail::thread_count());
+    const std::size_t round = 12 * static_cast<std::size_t>(threebody::numerics::thread_count());
     decltype(make(0, 0)) all;
     ProgressBar bar(label);
     while (all.size() < count) {

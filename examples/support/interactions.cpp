@@ -231,7 +231,7 @@ Interaction interaction(Random random) {
 
 std::vector<Interaction> interactions(std::size_t first, std::size_t count) {
     std::vector<Interaction> family(count);
-    threebody::detail::parallel_for(
+    threebody::numerics::parallel_for(
         count, [&](std::size_t i) { family[i] = interaction(Random(0).stream(first + i)); });
     return family;
 }

@@ -34,14 +34,14 @@ void check_size(const TrainingSettings& settings, std::size_t rows, std::size_t 
                 const std::string& source) {
     constexpr std::size_t max_weights = 800'000'000;
     constexpr std::size_t max_values = 2'000'000'000;
-    detail::require(rows >= 33, source, ": training needs at least 33 potentials, not ", rows);
-    detail::require(steps >= 9, source, ": training needs at least 9 steps, not ", steps);
-    detail::require(rows <= max_values / steps, source, ": it has more than the limit of ",
-                    max_values, " values");
-    detail::require(settings.codec == "pca" ||
-                        steps <= max_weights / static_cast<std::size_t>(settings.members) / steps,
-                    settings.members, " VAEs of ", steps, " steps pass the limit of ", max_weights,
-                    " weights; use --codec pca");
+    numerics::require(rows >= 33, source, ": training needs at least 33 potentials, not ", rows);
+    numerics::require(steps >= 9, source, ": training needs at least 9 steps, not ", steps);
+    numerics::require(rows <= max_values / steps, source, ": it has more than the limit of ",
+                      max_values, " values");
+    numerics::require(settings.codec == "pca" ||
+                          steps <= max_weights / static_cast<std::size_t>(settings.members) / steps,
+                      settings.members, " VAEs of ", steps, " steps pass the limit of ",
+                      max_weights, " weights; use --codec pca");
 }
 
 search::Array<> potentials(const TrainingSettings& settings) {
@@ -54,8 +54,8 @@ search::Array<> potentials(const TrainingSettings& settings) {
     check_size(settings, reader.rows(), reader.columns(), settings.data);
     search::Array<> array = io::load_npy(settings.data);
     for (std::size_t row = 0; row < reader.rows(); ++row) {
-        detail::require(detail::all_finite(&array(row, 0), reader.columns()), settings.data,
-                        ": row ", row + 1, " is not finite");
+        numerics::require(numerics::all_finite(&array(row, 0), reader.columns()), settings.data,
+                          ": row ", row + 1, " is not finite");
     }
     return array;
 }

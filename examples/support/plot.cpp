@@ -43,8 +43,8 @@ std::string terminal(const Plot& plot, const Path& picture) {
     if (kind == ".svg")
         return fmt::format("set terminal svg size {},{} font 'sans,20' background 'white'\n",
                            plot.width, plot.height);
-    threebody::detail::require(kind == ".pdf", picture.string(),
-                               ": a plot must be named .png, .svg or .pdf");
+    threebody::numerics::require(kind == ".pdf", picture.string(),
+                                 ": a plot must be named .png, .svg or .pdf");
     return fmt::format("set terminal pdfcairo size {},{} font 'sans,16'\n", plot.width / 130.0,
                        plot.height / 130.0);
 }

@@ -108,7 +108,7 @@ public:
         ProgressBar bar("Refinement", share());
         // All ranks must agree on the size of a round.
         const ml::Index round = std::stol(cluster::from_root(
-            [] { return std::to_string(8 * detail::thread_count() * cluster::size()); }));
+            [] { return std::to_string(8 * numerics::thread_count() * cluster::size()); }));
         while (result_.refined.rows() < latent.rows()) {
             const ml::Index first = result_.refined.rows();
             const std::vector<double> refined =

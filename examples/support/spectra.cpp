@@ -12,7 +12,7 @@
 namespace support {
 
 using namespace threebody;
-using threebody::detail::require;
+using threebody::numerics::require;
 
 Observations read_observations(const SpectrumFile& file) {
     io::DataMatrix matrix =

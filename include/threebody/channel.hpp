@@ -7,7 +7,7 @@
 
 #include <boost/math/constants/constants.hpp>
 
-#include <threebody/detail/scalar.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 // Equation numbers in the core refer to [KM]: B. Kaspschak and U.-G. Meissner,
 // Mach. Learn. Sci. Tech. 3, 025003 (2022).
@@ -15,6 +15,8 @@
 namespace threebody {
 
 namespace detail {
+
+using namespace numerics;
 
 /// sin(2 pi n / 3) in units of sqrt(3) / 2.
 [[nodiscard]] inline int threefold_sign(int node) {
@@ -38,7 +40,7 @@ public:
 
     /// Any order >= 0 and any weight. Channel(0.5, 1) is the two-body S-wave problem.
     Channel(double order, double weight) : order_(order), numerator_(weight) {
-        detail::require(
+        numerics::require(
             order >= 0 && std::isfinite(order) && std::isfinite(weight),
             "Channel: the order must be finite and not negative, and the weight finite");
     }
@@ -77,8 +79,8 @@ template <class Real>
 [[nodiscard]] Real stretch(const Real& alpha) {
     using std::sin;
     namespace constants = boost::math::constants;
-    detail::require(alpha > 0 && alpha <= constants::half_pi<Real>(),
-                    "the hyperangle alpha must lie in (0, pi/2], not ", alpha);
+    numerics::require(alpha > 0 && alpha <= constants::half_pi<Real>(),
+                      "the hyperangle alpha must lie in (0, pi/2], not ", alpha);
     return constants::root_two<Real>() * sin(alpha);
 }
 
@@ -86,7 +88,8 @@ template <class Real>
 template <class Real>
 [[nodiscard]] Real hyperangular_mode(int node, const Real& alpha) {
     using std::sin;
-    detail::require(node >= 1, "hyperangular_mode: the node index must be at least 1, not ", node);
+    numerics::require(node >= 1, "hyperangular_mode: the node index must be at least 1, not ",
+                      node);
     return sin(2 * Real(node) * alpha);
 }
 
@@ -112,7 +115,7 @@ template <class Real = double>
 /// The separation function gamma_n(R) where the potential has the value u, Eq. (24).
 template <class Real>
 [[nodiscard]] Real separation_function(int node, const Real& value,
-                                       const detail::Plain<Real>& hyperradius) {
+                                       const numerics::Plain<Real>& hyperradius) {
     const Real n(node);
     return 4 * (1 - n * n) -
            2 * detail::threefold_sign(node) * value * hyperradius * hyperradius / n;
@@ -121,7 +124,8 @@ template <class Real>
 /// The modified momentum xi(k) sqrt(k^2 - c u), Eqs. (27) and (28). It equals k where c u = 0.
 template <class Real>
 [[nodiscard]] std::complex<Real> modified_momentum(
-    const Channel& channel, const Real& value, const std::complex<detail::Plain<Real>>& momentum) {
+    const Channel& channel, const Real& value,
+    const std::complex<numerics::Plain<Real>>& momentum) {
     const Real shift = channel.weight<Real>() * value;
     if (shift == 0) return momentum;
     const std::complex<Real> root = sqrt(momentum * momentum - shift);

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include <threebody/channel.hpp>
-#include <threebody/detail/parallel.hpp>
 #include <threebody/detail/propagator.hpp>
 #include <threebody/detail/zeros.hpp>
+#include <threebody/numerics/parallel.hpp>
 #include <threebody/potential.hpp>
 #include <threebody/window.hpp>
 
@@ -26,7 +26,7 @@ class Coupling {
 public:
     /// Throws std::invalid_argument unless alpha lies in (0, pi/2], and past the `limits`.
     Coupling(const Potential<Real>& potential, const Channel& channel,
-             const detail::Plain<Real>& alpha)
+             const numerics::Plain<Real>& alpha)
         : propagator_(potential.grid(), without_zero_weight(channel), alpha) {
         const Real factor = channel.weight() == 0 ? vanishing_weight(potential) : Real(1);
         scale_ = -1 / propagator_.in_pair_units(Real(propagator_.weight() * factor));
@@ -43,7 +43,7 @@ public:
     /// H at many cutoffs, on SIMD lanes and threads. Ascending cutoffs are fastest.
     [[nodiscard]] std::vector<Real> operator()(std::span<const Real> cutoffs) const {
         std::vector<Real> values(cutoffs.size());
-        detail::parallel_blocks(cutoffs.size(), 4096, [&](std::size_t begin, std::size_t end) {
+        numerics::parallel_blocks(cutoffs.size(), 4096, [&](std::size_t begin, std::size_t end) {
             std::size_t cell = 0;
             for (std::size_t i = begin; i < end; i += lanes) {
                 evaluate(cutoffs.subspan(i, std::min(lanes, end - i)), cell, &values[i]);
@@ -77,8 +77,8 @@ public:
     }
 
 private:
-    using V = detail::Lanes<Real>;
-    static constexpr std::size_t lanes = detail::lane_count<V>;
+    using V = numerics::Lanes<Real>;
+    static constexpr std::size_t lanes = numerics::lane_count<V>;
 
     // H is analytic in c, and z keeps its relative accuracy for any c. So a weight whose second
     // order lies far below rounding gives the limit c -> 0.
@@ -90,18 +90,19 @@ private:
         Real deepest = 1;
         for (std::size_t i = 0; i < potential.size(); ++i) {
             const Real& r = potential.grid()[i];
-            deepest = std::max(deepest, detail::size_of(Real(potential.values()[i] * r * r)));
+            deepest = std::max(deepest, numerics::size_of(Real(potential.values()[i] * r * r)));
         }
-        const Real weight = Real(detail::epsilon<Real> / 1024) / propagator_.in_pair_units(deepest);
-        detail::require(weight >= 4 * std::numeric_limits<Real>::min(),
-                        "Coupling: U R^2 is too large for the number type");
+        const Real weight =
+            Real(numerics::epsilon<Real> / 1024) / propagator_.in_pair_units(deepest);
+        numerics::require(weight >= 4 * std::numeric_limits<Real>::min(),
+                          "Coupling: U R^2 is too large for the number type");
         return weight;
     }
 
     [[nodiscard]] Real pair_radius(const Real& cutoff) const {
         const Real r = cutoff * propagator_.stretch();
-        detail::require(r > 0 && detail::is_finite(r),
-                        "Coupling: the cutoff R* must be positive and finite, not ", cutoff);
+        numerics::require(r > 0 && numerics::is_finite(r),
+                          "Coupling: the cutoff R* must be positive and finite, not ", cutoff);
         return r;
     }
 
@@ -122,7 +123,7 @@ private:
 
     /// H at up to one cutoff a lane. `cell` carries the last cell found to the next call.
     void evaluate(std::span<const Real> cutoffs, std::size_t& cell, Real* values) const {
-        using detail::load, detail::largest, std::abs;
+        using numerics::load, numerics::largest, std::abs;
         std::array<Real, lanes> y{};
         std::array<Real, lanes> z{};
         std::array<Real, lanes> q{};
@@ -151,7 +152,7 @@ private:
         const auto& series = propagator_.series();
         const std::size_t terms = series.terms(largest(xs), largest(V(abs(qs) * xs * xs)));
         const auto end = series.advance({load<V>(y.data()), load<V>(z.data())}, qs, xs, terms);
-        detail::store_some(values, cutoffs.size(), V(V(scale_) * end.z / end.y));
+        numerics::store_some(values, cutoffs.size(), V(V(scale_) * end.z / end.y));
     }
 
     detail::Propagator<Real> propagator_;

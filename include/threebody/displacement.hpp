@@ -34,8 +34,8 @@ template <class Real>
 /// throws if the window has none.
 template <class Real>
 [[nodiscard]] Real displacement(const Potential<Real>& potential, const Channel& channel,
-                                const detail::Plain<Real>& alpha,
-                                const detail::Plain<Real>& poles = 100) {
+                                const numerics::Plain<Real>& alpha,
+                                const numerics::Plain<Real>& poles = 100) {
     using std::log, std::sqrt;
     const Grid<Real>& r = potential.grid();
     const Real weight = channel.weight<Real>();
@@ -44,7 +44,7 @@ template <class Real>
         phase += sqrt(std::max<Real>(0, -weight * potential.values()[i])) * (r[i] - r[i - 1]);
     }
     phase /= stretch(alpha);
-    detail::require(phase > 0, "displacement: no step of the window attracts in this channel");
+    numerics::require(phase > 0, "displacement: no step of the window attracts in this channel");
     return log(detail::phase_for_poles(r, channel, poles) / phase) / 4;
 }
 

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/scalar.hpp>
 #include <threebody/limits.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody {
 
@@ -23,17 +23,17 @@ class Grid {
 public:
     /// Throws unless the radii are positive, finite and strictly increasing.
     explicit Grid(std::vector<Real> radii) {
-        detail::require(!radii.empty() && radii.size() <= limits::steps, "Grid: it needs 1 to ",
-                        limits::steps, " radii, not ", radii.size());
+        numerics::require(!radii.empty() && radii.size() <= limits::steps, "Grid: it needs 1 to ",
+                          limits::steps, " radii, not ", radii.size());
         for (std::size_t i = 0; i < radii.size(); ++i) {
-            detail::require(
-                radii[i] >= std::numeric_limits<Real>::min() && detail::is_finite(radii[i]),
+            numerics::require(
+                radii[i] >= std::numeric_limits<Real>::min() && numerics::is_finite(radii[i]),
                 "Grid: radius ", i + 1, " is ", radii[i], ", but must be positive and finite");
             if (i == 0) continue;
-            detail::require(radii[i] != radii[i - 1], "Grid: the radius ", radii[i],
-                            " is repeated");
-            detail::require(radii[i] > radii[i - 1], "Grid: the radii must increase, but ",
-                            radii[i], " follows ", radii[i - 1]);
+            numerics::require(radii[i] != radii[i - 1], "Grid: the radius ", radii[i],
+                              " is repeated");
+            numerics::require(radii[i] > radii[i - 1], "Grid: the radii must increase, but ",
+                              radii[i], " follows ", radii[i - 1]);
         }
         common_width_ = find_common_width(radii);
         radii_ = std::make_shared<const std::vector<Real>>(std::move(radii));
@@ -52,12 +52,12 @@ public:
     [[nodiscard]] const std::optional<Real>& common_width() const { return common_width_; }
 
 private:
-    using Wide = detail::Wide<Real>;
+    using Wide = numerics::Wide<Real>;
 
     static Wide log_ratio(const Wide& top, const Wide& bottom) {
         using std::log;
         const Wide ratio = top / bottom;
-        return detail::is_finite(ratio) ? Wide(log(ratio)) : Wide(log(top) - log(bottom));
+        return numerics::is_finite(ratio) ? Wide(log(ratio)) : Wide(log(top) - log(bottom));
     }
 
     static std::optional<Real> find_common_width(const std::vector<Real>& r) {
@@ -89,15 +89,16 @@ private:
 /// Radii evenly spaced in ln r, from `last` exp(-log_range) to `last`. The defaults give Eq. (52).
 template <class Real = double>
 [[nodiscard]] Grid<Real> log_grid(std::size_t steps = 1000,
-                                  const detail::Plain<Real>& log_range = 12,
-                                  const detail::Plain<Real>& last = 1) {
+                                  const numerics::Plain<Real>& log_range = 12,
+                                  const numerics::Plain<Real>& last = 1) {
     using std::exp;
-    detail::require(steps >= 2 && steps <= limits::steps, "log_grid: it needs 2 to ", limits::steps,
-                    " steps, not ", steps);
-    detail::require(log_range > 0, "log_grid: the range of ln r must be positive, not ", log_range);
+    numerics::require(steps >= 2 && steps <= limits::steps, "log_grid: it needs 2 to ",
+                      limits::steps, " steps, not ", steps);
+    numerics::require(log_range > 0, "log_grid: the range of ln r must be positive, not ",
+                      log_range);
     std::vector<Real> radii(steps);
     for (std::size_t i = 0; i < steps; ++i) {
-        using Wide = detail::Wide<Real>;
+        using Wide = numerics::Wide<Real>;
         radii[i] = Real(last * exp(-log_range * Wide(steps - 1 - i) / Wide(steps - 1)));
     }
     return Grid<Real>(std::move(radii));

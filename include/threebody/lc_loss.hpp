@@ -30,12 +30,12 @@ std::optional<Real> lc_loss(const Range& log_poles) {
     const std::size_t count = std::size(log_poles);
     if (count < 3) return std::nullopt;
     const Real mean = (log_poles[count - 1] - log_poles[0]) / Real(count - 1);
-    detail::require(mean > 0 && detail::is_finite(mean),
-                    "lc_loss: the poles must be finite and ascend");
+    numerics::require(mean > 0 && numerics::is_finite(mean),
+                      "lc_loss: the poles must be finite and ascend");
     Real sum = 0;
     for (std::size_t i = 1; i < count; ++i) {
         const Real gap = log_poles[i] - log_poles[i - 1];
-        detail::require(gap >= 0, "lc_loss: the poles must be finite and ascend");
+        numerics::require(gap >= 0, "lc_loss: the poles must be finite and ascend");
         sum += (gap - mean) * (gap - mean);
     }
     return sqrt(sum / Real(count - 1)) / mean;
@@ -54,9 +54,9 @@ template <class Range, class Real = typename Range::value_type>
 /// is too weak for a limit cycle. It is exact; Eq. (71) is a fit to it.
 template <class Real>
 [[nodiscard]] std::optional<Real> log_period(const Real& strength, const Channel& channel,
-                                             const detail::Plain<Real>& alpha) {
+                                             const numerics::Plain<Real>& alpha) {
     using std::sqrt;
-    detail::require(detail::is_finite(strength), "log_period: the strength must be finite");
+    numerics::require(numerics::is_finite(strength), "log_period: the strength must be finite");
     // At zero energy the hyperangle only rescales the strength.
     const Real ratio = stretch(alpha);
     const Real order(channel.order());

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/lanes.hpp>
-#include <threebody/detail/scalar.hpp>
 #include <threebody/grid.hpp>
+#include <threebody/numerics/lanes.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody {
 
@@ -34,8 +34,8 @@ public:
     /// Throws unless there is one finite value for each radius.
     Potential(Grid<Real> grid, std::vector<Real> values)
         : grid_(std::move(grid)), values_(std::move(values)) {
-        detail::require(values_.size() == grid_.size(), "Potential: ", values_.size(),
-                        " values do not fit ", grid_.size(), " radii");
+        numerics::require(values_.size() == grid_.size(), "Potential: ", values_.size(),
+                          " values do not fit ", grid_.size(), " radii");
         detail::require_finite<Real>(values_, "Potential");
     }
 
@@ -62,8 +62,9 @@ template <class Real, class Function>
 
 /// U = -exp(8 displacement) / r^exponent, Eqs. (62) and (68).
 template <class Real>
-[[nodiscard]] Potential<Real> power_law(const Grid<Real>& grid, const detail::Plain<Real>& exponent,
-                                        const detail::Plain<Real>& displacement) {
+[[nodiscard]] Potential<Real> power_law(const Grid<Real>& grid,
+                                        const numerics::Plain<Real>& exponent,
+                                        const numerics::Plain<Real>& displacement) {
     using std::exp, std::pow;
     const Real strength = exp(8 * displacement);
     return sample(grid, [&](const Real& r) { return Real(-strength / pow(r, exponent)); });
@@ -75,7 +76,8 @@ template <class Real>
     using std::log;
     std::vector<Real> scaled(potential.size());
     for (std::size_t i = 0; i < scaled.size(); ++i) {
-        detail::require(potential.values()[i] < 0, "to_scaled: step ", i + 1, " does not attract");
+        numerics::require(potential.values()[i] < 0, "to_scaled: step ", i + 1,
+                          " does not attract");
         scaled[i] = log(-potential.values()[i]) / 8;
     }
     return scaled;
@@ -84,7 +86,7 @@ template <class Real>
 /// U = -exp(8 (scaled + displacement)), Eq. (62).
 template <class Real, class Range>
 [[nodiscard]] Potential<Real> from_scaled(const Grid<Real>& grid, const Range& scaled,
-                                          const detail::Plain<Real>& displacement = 0) {
+                                          const numerics::Plain<Real>& displacement = 0) {
     using std::exp;
     std::vector<Real> values;
     values.reserve(grid.size());

@@ -8,8 +8,8 @@
 #include <type_traits>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/detail/propagator.hpp>
+#include <threebody/numerics/parallel.hpp>
 #include <threebody/potential.hpp>
 
 namespace threebody {
@@ -40,7 +40,7 @@ void for_rows(std::size_t size, std::size_t steps, Task task) {
 template <class Real, class Energy = Real>
 [[nodiscard]] detail::Solution<Real, Energy> log_derivative(const Potential<Real>& potential,
                                                             const Channel& channel,
-                                                            const detail::Plain<Real>& alpha,
+                                                            const numerics::Plain<Real>& alpha,
                                                             const Energy& energy = Energy(0)) {
     using Scalar = detail::Solution<Real, Energy>;
     const detail::Propagator<Real> propagator(potential.grid(), channel, alpha);
@@ -52,8 +52,8 @@ template <class Real, class Energy = Real>
 /// The same for many potentials on one grid, given one after another, on all threads.
 template <class Real, class Energy = Real>
 [[nodiscard]] std::vector<detail::Solution<Real, Energy>> log_derivatives(
-    const Grid<Real>& grid, std::span<const detail::Plain<Real>> values, const Channel& channel,
-    const detail::Plain<Real>& alpha, const Energy& energy = Energy(0)) {
+    const Grid<Real>& grid, std::span<const numerics::Plain<Real>> values, const Channel& channel,
+    const numerics::Plain<Real>& alpha, const Energy& energy = Energy(0)) {
     using Scalar = detail::Solution<Real, Energy>;
     const detail::Propagator<Real> propagator(grid, channel, alpha);
     std::vector<Scalar> result(detail::row_count(values.size(), grid.size()));
@@ -65,8 +65,8 @@ template <class Real, class Energy = Real>
                     {.values = steps.data(), .energy = Scalar(energy)}, nullptr);
                 result[row] = propagator.order() + z / y;
             } catch (const std::invalid_argument& error) {
-                detail::require_finite(steps, detail::text("row ", row + 1).c_str());
-                detail::refuse("row ", row + 1, ": ", error.what());
+                detail::require_finite(steps, numerics::text("row ", row + 1).c_str());
+                numerics::refuse("row ", row + 1, ": ", error.what());
             }
         }
     });

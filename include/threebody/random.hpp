@@ -9,7 +9,7 @@
 #include <boost/random/uniform_int_distribution.hpp>
 #include <boost/random/uniform_real_distribution.hpp>
 
-#include <threebody/detail/ieee.hpp>
+#include <threebody/numerics/ieee.hpp>
 
 namespace threebody {
 

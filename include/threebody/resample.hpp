@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/sample_noise.hpp>
-#include <threebody/detail/smooth_curve.hpp>
+#include <threebody/numerics/sample_noise.hpp>
+#include <threebody/numerics/smooth_curve.hpp>
 #include <threebody/potential.hpp>
 
 namespace threebody {
@@ -26,20 +26,20 @@ public:
     }
 
 private:
-    static detail::SmoothCurve fit(const std::vector<double>& radii,
-                                   const std::vector<double>& values) {
-        detail::require(radii.size() >= 4 && values.size() == radii.size(),
-                        "SmoothTable: it needs at least four samples");
-        detail::require(
+    static numerics::SmoothCurve fit(const std::vector<double>& radii,
+                                     const std::vector<double>& values) {
+        numerics::require(radii.size() >= 4 && values.size() == radii.size(),
+                          "SmoothTable: it needs at least four samples");
+        numerics::require(
             radii.front() >= 0 &&
                 std::ranges::adjacent_find(radii, std::greater_equal{}) == radii.end() &&
-                detail::all_finite(radii.data(), radii.size()),
+                numerics::all_finite(radii.data(), radii.size()),
             "SmoothTable: the radii must be finite and ascend from 0 or more");
         detail::require_finite<double>(values, "SmoothTable");
-        return {radii, values, detail::sample_noise(radii, values)};
+        return {radii, values, numerics::sample_noise(radii, values)};
     }
 
-    detail::SmoothCurve curve_;
+    numerics::SmoothCurve curve_;
 };
 
 /// Steps that approximate a smooth function to second order in their width: each takes the value at

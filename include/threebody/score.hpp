@@ -8,10 +8,10 @@
 #include <stdexcept>
 #include <vector>
 
-#include <threebody/detail/decay.hpp>
 #include <threebody/detail/zeros.hpp>
 #include <threebody/displacement.hpp>
 #include <threebody/lc_loss.hpp>
+#include <threebody/numerics/decay.hpp>
 #include <threebody/propagate.hpp>
 
 namespace threebody {
@@ -44,8 +44,8 @@ public:
           window_(log_window(grid, propagator_.stretch())),
           phase_(detail::phase_for_poles(grid, options.channel, options.poles)) {
         using std::sqrt;
-        detail::require(grid.size() >= 2, "score: a potential needs at least two steps");
-        detail::require(
+        numerics::require(grid.size() >= 2, "score: a potential needs at least two steps");
+        numerics::require(
             propagator_.weight() > 0,
             "score: this channel has no poles, because its weight is not positive (node 2)");
         phase_ *= propagator_.stretch() / sqrt(propagator_.weight());
@@ -58,15 +58,15 @@ public:
                            const std::optional<Real>& displacement = std::nullopt) {
         using std::exp, std::log;
         const std::size_t steps = grid().size();
-        detail::require(static_cast<std::size_t>(std::size(scaled)) == steps,
-                        "score: ", std::size(scaled), " values do not fit ", steps, " steps");
+        numerics::require(static_cast<std::size_t>(std::size(scaled)) == steps,
+                          "score: ", std::size(scaled), " values do not fit ", steps, " steps");
         values_.resize(steps);
         std::transform(std::begin(scaled), std::end(scaled), values_.begin(),
                        [](const auto& value) { return static_cast<Real>(value); });
         detail::require_finite<Real>(values_, "score");
 
         const Real top = highest_in_window();
-        const Real phase = detail::as_kernel<Real>([&] { return exponentiate(top); });
+        const Real phase = numerics::as_kernel<Real>([&] { return exponentiate(top); });
         const Real root =
             displacement ? Real(exp(4 * (*displacement + top))) : Real(phase_ / phase);
         factor_ = root * root;
@@ -84,7 +84,7 @@ public:
         try {
             return (*this)(scaled);
         } catch (const std::invalid_argument& error) {
-            detail::refuse("row ", row, ": ", error.what());
+            numerics::refuse("row ", row, ": ", error.what());
         }
     }
 
@@ -95,14 +95,14 @@ public:
     [[nodiscard]] const std::vector<Real>& log_poles() const { return log_poles_; }
 
 private:
-    using V = detail::Lanes<Real, 4>;
-    static constexpr std::size_t lanes = detail::lane_count<V>;
+    using V = numerics::Lanes<Real, 4>;
+    static constexpr std::size_t lanes = numerics::lane_count<V>;
 
     [[nodiscard]] Real highest_in_window() const {
-        using detail::larger, detail::largest;
+        using numerics::larger, numerics::largest;
         V top(values_[1]);
         for (std::size_t i = 1; i < values_.size(); i += lanes) {
-            top = larger(top, detail::load_some<V>(&values_[i], values_.size() - i));
+            top = larger(top, numerics::load_some<V>(&values_[i], values_.size() - i));
         }
         return largest(top);
     }
@@ -110,14 +110,14 @@ private:
     /// Turns the scaled values into -exp(8 (value - top)), which cannot overflow in the window, and
     /// returns the sum of sqrt(-u) (r_i - r_(i-1)) there.
     Real exponentiate(const Real& top) {
-        using detail::load, detail::mad, detail::total, std::exp;
+        using numerics::load, numerics::mad, numerics::total, std::exp;
         const Real* r = grid().radii().data();
         V sum(Real(0));
         std::size_t i = 1;
         for (; i + lanes <= values_.size(); i += lanes) {
-            const V root = detail::decay(V(V(Real(4)) * (load<V>(&values_[i]) - V(top))));
+            const V root = numerics::decay(V(V(Real(4)) * (load<V>(&values_[i]) - V(top))));
             sum = mad(root, V(load<V>(r + i) - load<V>(r + i - 1)), sum);
-            detail::store(&values_[i], V(-root * root));
+            numerics::store(&values_[i], V(-root * root));
         }
         Real phase = total(sum);
         for (; i < values_.size(); ++i) {

@@ -21,7 +21,7 @@ template <class Real>
 class PoleSensitivity {
 public:
     PoleSensitivity(const Potential<Real>& potential, const Channel& channel,
-                    const detail::Plain<Real>& alpha) {
+                    const numerics::Plain<Real>& alpha) {
         const detail::Propagator<Real> propagator(potential.grid(), channel, alpha);
         detail::Trace<Real> trace;
         propagator.template solve<Real>({.values = potential.values().data()}, &trace);
@@ -36,8 +36,8 @@ public:
 
     /// The gradient of sum_j weights[j] ln R_j: one derivative for each step.
     [[nodiscard]] std::vector<Real> gradient(std::span<const Real> weights) const {
-        detail::require(weights.size() == poles_.size(),
-                        "gradient: it needs one weight for each pole");
+        numerics::require(weights.size() == poles_.size(),
+                          "gradient: it needs one weight for each pole");
         std::vector<Real> result(integrals_.size());
         Real beyond = 0;  // sum_j weights[j] / (R_j w'(R_j))^2 over the poles past this step
         std::size_t j = poles_.size();
@@ -55,7 +55,7 @@ public:
 
     /// The derivative of one pole, counted from 0, by each step.
     [[nodiscard]] std::vector<Real> gradient(std::size_t pole) const {
-        detail::require(pole < poles_.size(), "gradient: there is no pole number ", pole);
+        numerics::require(pole < poles_.size(), "gradient: there is no pole number ", pole);
         std::vector<Real> weights(poles_.size());
         weights[pole] = 1;
         return gradient(weights);
@@ -65,17 +65,17 @@ public:
     /// `directions` numbers for each step, and the result has such a row for each pole.
     [[nodiscard]] std::vector<Real> shifts(std::span<const Real> changes,
                                            std::size_t directions = 1) const {
-        detail::require(changes.size() == integrals_.size() * directions,
-                        "shifts: it needs one row of changes for each step");
+        numerics::require(changes.size() == integrals_.size() * directions,
+                          "shifts: it needs one row of changes for each step");
         std::vector<Real> result(poles_.size() * directions);
         std::vector<Real> below(directions);
         std::size_t j = 0;
         for (std::size_t i = 0; j < poles_.size(); ++i) {
             const auto add = [&](const detail::Segment<Real>& segment, Real* target) {
-                using V = detail::Lanes<Real>;
+                using V = numerics::Lanes<Real>;
                 const V carry(segment.carry);
                 const V integral(Real(weight_ * segment.integral));
-                detail::transform_lanes(
+                numerics::transform_lanes(
                     directions, target,
                     [&](const V& sum, const V& change) {
                         return V(carry * sum + integral * change);
@@ -163,9 +163,8 @@ struct LossGradient {
 /// LCLoss and its derivatives at a fixed number of poles, or nothing under three poles. Where the
 /// loss is exactly 0 it has a kink, and the derivatives are given as 0.
 template <class Real>
-[[nodiscard]] std::optional<LossGradient<Real>> lc_loss_gradient(const Potential<Real>& potential,
-                                                                 const Channel& channel,
-                                                                 const detail::Plain<Real>& alpha) {
+[[nodiscard]] std::optional<LossGradient<Real>> lc_loss_gradient(
+    const Potential<Real>& potential, const Channel& channel, const numerics::Plain<Real>& alpha) {
     const PoleSensitivity<Real> sensitivity(potential, channel, alpha);
     const std::vector<Real>& poles = sensitivity.log_poles();
     const std::optional<Real> loss = lc_loss(poles);
@@ -182,7 +181,7 @@ template <class Real>
     }
     LossGradient<Real> result{*loss, sensitivity.gradient(weights), 0};
     result.by_displacement =
-        8 * detail::dot(result.by_step.data(), potential.values().data(), potential.size());
+        8 * numerics::dot(result.by_step.data(), potential.values().data(), potential.size());
     return result;
 }
 

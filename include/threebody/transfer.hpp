@@ -76,10 +76,10 @@ template <class Real>
 /// one with the value `outer`, across their common hyperradius. `energy` is k^2.
 template <class Real>
 [[nodiscard]] TransferMatrix<Real> transfer_matrix(const Channel& channel, const Real& hyperradius,
-                                                   const detail::Plain<Real>& inner,
-                                                   const detail::Plain<Real>& outer,
-                                                   const detail::Plain<Real>& energy = 0) {
-    detail::require(hyperradius > 0, "transfer_matrix: the hyperradius must be positive");
+                                                   const numerics::Plain<Real>& inner,
+                                                   const numerics::Plain<Real>& outer,
+                                                   const numerics::Plain<Real>& energy = 0) {
+    numerics::require(hyperradius > 0, "transfer_matrix: the hyperradius must be positive");
     const Real order(channel.order());
     const Real weight = channel.weight<Real>();
     const auto from = bessel_basis<Real>(order, energy - weight * inner, hyperradius);
@@ -94,9 +94,10 @@ template <class Real>
 /// a hard core; `Wavefunction` has no such limit.
 template <class Real>
 [[nodiscard]] std::vector<BesselCoefficients<Real>> bessel_coefficients(
-    const Potential<Real>& potential, const Channel& channel, const detail::Plain<Real>& alpha,
-    const detail::Plain<Real>& energy = 0) {
-    detail::require(detail::is_finite(energy), "bessel_coefficients: the energy must be finite");
+    const Potential<Real>& potential, const Channel& channel, const numerics::Plain<Real>& alpha,
+    const numerics::Plain<Real>& energy = 0) {
+    numerics::require(numerics::is_finite(energy),
+                      "bessel_coefficients: the energy must be finite");
     const Real ratio = stretch(alpha);
     const auto u = potential.values();
     std::vector<BesselCoefficients<Real>> result{{1, 0}};
@@ -106,9 +107,9 @@ template <class Real>
                                              i + 1 < u.size() ? u[i + 1] : Real(0), energy);
         const auto [a, b] = result.back();
         result.push_back({t[0][0] * a + t[0][1] * b, t[1][0] * a + t[1][1] * b});
-        if (!detail::is_finite(result.back().a) || !detail::is_finite(result.back().b)) {
+        if (!numerics::is_finite(result.back().a) || !numerics::is_finite(result.back().b)) {
             throw std::overflow_error(
-                detail::text("bessel_coefficients: overflow after step ", i + 1));
+                numerics::text("bessel_coefficients: overflow after step ", i + 1));
         }
     }
     return result;

@@ -25,10 +25,10 @@ enum class Normalisation : unsigned char {
 template <class Scalar>
 class Wavefunction {
 public:
-    using Real = detail::real_t<Scalar>;
+    using Real = numerics::real_t<Scalar>;
 
     Wavefunction(const Potential<Real>& potential, const Channel& channel,
-                 const detail::Plain<Real>& alpha, const Scalar& energy = Scalar(0),
+                 const numerics::Plain<Real>& alpha, const Scalar& energy = Scalar(0),
                  Normalisation normalisation = Normalisation::edge)
         : propagator_(potential.grid(), channel, alpha),
           energy_(energy),
@@ -97,7 +97,7 @@ private:
         if (kappa2 != Scalar(0)) {
             scale +=
                 order() * log(modulus(kappa2) / 4) / 2 - boost::math::lgamma(Real(order() + 1));
-            if constexpr (detail::is_complex<Scalar>) {
+            if constexpr (numerics::is_complex<Scalar>) {
                 const bool modified = kappa2.imag() == 0 && kappa2.real() < 0;
                 if (!modified) phase_ *= std::polar<Real>(1, order() * std::arg(kappa2) / 2);
             }
@@ -110,9 +110,9 @@ private:
 
     [[nodiscard]] detail::Scaled<Scalar> at(const Real& hyperradius) const {
         const Real r = hyperradius * propagator_.stretch();
-        detail::require(r > 0 && detail::is_finite(r),
-                        "Wavefunction: the hyperradius must be positive and finite, not ",
-                        hyperradius);
+        numerics::require(r > 0 && numerics::is_finite(r),
+                          "Wavefunction: the hyperradius must be positive and finite, not ",
+                          hyperradius);
         if (r < trace_.radius[0]) {
             const Scalar q = trace_.q_near_origin(r);
             const auto regular = detail::regular_solution(order(), q);
@@ -138,9 +138,9 @@ private:
         if (size == 0) return state.y;
         const Real amplitude = exp(log_scale + log(size) + power * log(hyperradius) +
                                    order() * log(hyperradius * propagator_.stretch() / reference_));
-        if (!detail::is_finite(amplitude)) {
-            throw std::overflow_error(detail::text("Wavefunction: the value at R = ", hyperradius,
-                                                   " overflows the number type"));
+        if (!numerics::is_finite(amplitude)) {
+            throw std::overflow_error(numerics::text("Wavefunction: the value at R = ", hyperradius,
+                                                     " overflows the number type"));
         }
         return phase_ * (state.y / size) * amplitude;
     }

@@ -53,7 +53,7 @@ TEST_CASE("the exponential on lanes is good to two units of rounding") {
     for (int i = 0; i < 100'000; ++i) {
         const double x = -dice.log_uniform(1e-6, 708);
         const double value =
-            detail::unpack<double>(detail::decay(detail::Lanes<double>(x))).front();
+            numerics::unpack<double>(numerics::decay(numerics::Lanes<double>(x))).front();
         worst = std::max(worst, test::error(static_cast<long double>(value),
                                             std::exp(static_cast<long double>(x))));
     }

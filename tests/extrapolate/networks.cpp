@@ -41,7 +41,7 @@ std::vector<SolvedTable> stretched(std::size_t count, Random random) {
 }  // namespace
 
 TEST_CASE("the algebra on lanes solves a system whose inverse is known") {
-    using V = detail::Lanes<double, 1>;
+    using V = numerics::Lanes<double, 1>;
     // With rows of ones, A + 2 = 2 + 4 * (all ones), whose eigenvalues are 2 and once 26.
     std::array<V, 6> x;
     x.fill(V(1.0));
@@ -50,7 +50,7 @@ TEST_CASE("the algebra on lanes solves a system whose inverse is known") {
     detail::gram<V, 6>(rows, a);
     detail::LaneCholesky<V, 6> cholesky;
     cholesky.factor(a, V(2.0));
-    using detail::largest;
+    using numerics::largest;
     CHECK(test::error(largest(cholesky.inverse_trace()), 2.5 + 1.0 / 26) < 1e-14);
     x[4] = V(8.0);
     cholesky.solve(x);

@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include <threebody/detail/root.hpp>
 #include <threebody/faddeev/dimer.hpp>
 #include <threebody/faddeev/models.hpp>
 #include <threebody/faddeev/tabulated.hpp>
+#include <threebody/numerics/root.hpp>
 #include <threebody/random.hpp>
 
 // Seeded tables of known potentials, with the faults of published ones.
@@ -146,8 +146,8 @@ private:
                                                     static_cast<double>(levels.size()));
         for (std::size_t n = 0; n < std::max<std::size_t>(count, 5); ++n) {
             const auto excess = [&](double r) { return exact.v(r) - levels.at(n).energy; };
-            radii.push_back(threebody::detail::root(excess, 0.3 * size_, size_));
-            radii.push_back(threebody::detail::root(excess, size_, 100 * size_));
+            radii.push_back(threebody::numerics::root(excess, 0.3 * size_, size_));
+            radii.push_back(threebody::numerics::root(excess, size_, 100 * size_));
         }
         if (random_.index(2) == 0) radii.push_back(size_);
         std::ranges::sort(radii);

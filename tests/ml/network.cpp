@@ -9,7 +9,7 @@
 #include "support/threads.hpp"
 
 using namespace threebody::ml;
-namespace lanes = threebody::detail;
+namespace lanes = threebody::numerics;
 
 namespace {
 

@@ -50,7 +50,7 @@ std::vector<double> quantiles(int count) {
     std::vector<double> values{noise.top()};
     for (int i = 1; i < count; ++i) {
         const auto miss = [&](double x) { return noise.share(x) - (i + 0.5) / count; };
-        values.push_back(noise.eigenvalue(detail::root(miss, 0, 100)));
+        values.push_back(noise.eigenvalue(numerics::root(miss, 0, 100)));
     }
     return values;
 }
@@ -281,7 +281,7 @@ TEST_CASE("a cell next to the border of R0 falls on the right side") {
     const auto mass = [](double u2) {
         return flow(noise, {u2, 0.02, 0.002}, paper_scales()).points.back().couplings.leading;
     };
-    const double critical = detail::root(mass, -0.2, 0);
+    const double critical = numerics::root(mass, -0.2, 0);
     const Box box{{critical - 2e-8, critical + 2e-8, 2}, {0.02, 0.02, 1}, {0.002, 0.002, 1}};
     CHECK(symmetric_region(noise, box, paper_scales()).cells ==
           std::vector{Cell::outside, Cell::inside});

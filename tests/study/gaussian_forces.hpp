@@ -6,7 +6,7 @@
 #include <vector>
 
 // clang-format off: the first include only spares Eigen the false warnings of g++ 12
-#include <threebody/detail/eigen.hpp>
+#include <threebody/numerics/eigen.hpp>
 #include <Eigen/Eigenvalues>
 // clang-format on
 

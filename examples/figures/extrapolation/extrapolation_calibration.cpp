@@ -8,6 +8,8 @@
 #include "support/extrapolation.hpp"
 #include "support/interactions.hpp"
 
+using namespace figure;
+
 namespace {
 
 using namespace threebody::extrapolate;
@@ -26,7 +28,7 @@ struct Record {
         exponential_errors.push_back(std::abs(exponential->value - limit));
     }
 
-    void report(const std::string& name, figure::Figure& figure) const {
+    void report(const std::string& name, Figure& figure) const {
         figure.numbers.emplace_back(name + "_intervals", covered.size());
         figure.numbers.emplace_back(name + "_coverage", support::spread(covered).mean);
         if (errors.empty()) return;
@@ -53,9 +55,7 @@ Record record(support::Extrapolator& extrapolator, Method method,
     return result;
 }
 
-}  // namespace
-
-figure::Figures figure::extrapolation_calibration(bool reduced) {
+Figures draw(bool reduced) {
     constexpr std::size_t beyond_any_training = 1'000'000;
     const auto family = support::interactions(beyond_any_training, reduced ? 12 : 200);
     const support::NetworkSettings networks =
@@ -81,4 +81,10 @@ plot errors using 'exponential':'recommended' with points lt 1 ps 0.3, x lt 7 ti
         record(extrapolator, Method::exponential, tables).report("exponential", figure);
     }
     return {figure};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run({"extrapolation_calibration", "extrapolation", draw}, count, words);
 }

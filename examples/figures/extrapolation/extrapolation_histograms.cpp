@@ -5,16 +5,18 @@
 #include "support/extrapolation_plot.hpp"
 #include "support/interactions.hpp"
 
+using namespace figure;
+
 namespace {
 
 using threebody::extrapolate::Observable;
 
-figure::Figure histograms(support::Method method, const std::string& label, const std::string& name,
-                          bool reduced) {
+Figure histograms(support::Method method, const std::string& label, const std::string& name,
+                  bool reduced) {
     const support::ExtrapolationSettings settings{
         .isu_networks = reduced ? 150 : 10'000,
         .networks = reduced ? support::NetworkSettings::reduced() : support::NetworkSettings()};
-    figure::Figure result{.plot = {}, .name = name};
+    Figure result{.plot = {}, .name = name};
     std::vector<support::ExtrapolationRow> rows;
     for (const auto& [observable, word] :
          {std::pair{Observable::energy, "energy"}, {Observable::radius, "radius"}}) {
@@ -30,9 +32,13 @@ figure::Figure histograms(support::Method method, const std::string& label, cons
     return result;
 }
 
-}  // namespace
-
-figure::Figures figure::extrapolation_histograms(bool reduced) {
+Figures draw(bool reduced) {
     return {histograms(support::Method::isu, "ISU", "fig01_isu", reduced),
             histograms(support::Method::tuda, "TUDa", "fig02_tuda", reduced)};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run({"extrapolation_histograms", "extrapolation", draw}, count, words);
 }

@@ -9,7 +9,11 @@
 #include "figures/figure.hpp"
 #include "support/trimers.hpp"
 
-figure::Figures figure::efimov_plot(bool reduced) {
+using namespace figure;
+
+namespace {
+
+Figures draw(bool reduced) {
     using namespace threebody::faddeev;
     // Both axes show fourth roots, which bring the factor of 22.7 between the states down to 2.2.
     const auto root = [](double x) { return std::copysign(std::pow(std::abs(x), 0.25), x); };
@@ -20,7 +24,7 @@ figure::Figures figure::efimov_plot(bool reduced) {
                                {"trimer0", missing},
                                {"trimer1", missing},
                                {"trimer2", missing}};
-    threebody::detail::parallel_for(steps.size(), [&](std::size_t i) {
+    threebody::numerics::parallel_for(steps.size(), [&](std::size_t i) {
         const PairPotential well =
             scaled(model("unitary").potential(), 1 + steps[i] * std::pow(std::abs(steps[i]), 3));
         const Trimers found = support::solve_trimers(well, {.tolerance = 1e-4, .l_max = 0});
@@ -42,4 +46,10 @@ plot curves using 1:2 with lines lt 7 dt 2 title 'dimer', for [k=0:2] curves usi
     return {{{.script = script, .data = {{"curves", curves}}},
              {{"first_ratio", unitary.at(0).energy / unitary.at(1).energy},
               {"second_ratio", unitary.at(1).energy / unitary.at(2).energy}}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run({"efimov_plot", "faddeev", draw}, count, words);
 }

@@ -4,7 +4,11 @@
 
 #include "figures/figure.hpp"
 
-figure::Figures figure::inverse_square(bool /*reduced*/) {
+using namespace figure;
+
+namespace {
+
+Figures draw(bool /*reduced*/) {
     using namespace threebody::faddeev;
     // The curve ends in a square root at g = 1/4.
     const std::vector<double> strengths =
@@ -25,4 +29,10 @@ plot curve using 'g':'s0_squared' with lines lw 3 title 'Faddeev equation', \
     return {{{.script = script, .data = {{"curve", {{"g", strengths}, {"s0_squared", squares}}}}},
              {{"critical_strength", critical_inverse_square()},
               {"largest_s0", inverse_square_s0(0.25).value_or(NAN)}}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run({"inverse_square", "faddeev", draw}, count, words);
 }

@@ -4,7 +4,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig01_steps(const Paper& /*paper*/) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& /*paper*/) {
     const threebody::Potential<double> potential(std::vector{0.3, 0.6, 1.0}, {-6, -2, -3.5});
     std::vector<Column> steps{{"r", {0}}, {"U", {potential.values()[0]}}};
     std::vector<Column> edges{{"alpha", spaced(0.05, std::numbers::pi / 2, 200)}};
@@ -32,4 +36,10 @@ set arrow from pi/4,0 to pi/4,1.3 lw 2 dt 2 front; set label 'transfer matrices 
 plot for [i=1:3] edges using 'alpha':(column('R'.i)) with lines lt i lw 3 title 'R_'.i
 unset multiplot)",
              {{"steps", steps}, {"edges", edges}}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig01_steps", draw, count, words);
 }

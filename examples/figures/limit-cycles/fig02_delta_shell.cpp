@@ -5,7 +5,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig02_delta_shell(const Paper& /*paper*/) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& /*paper*/) {
     constexpr double cutoff = 0.4;
     std::vector<Column> map =
         mesh({"x", spaced(0.005, 0.995, 100)}, {"y", spaced(0.0025, 0.9975, 200)});
@@ -32,4 +36,10 @@ plot map using 'x':'y':'regularised' with image, cutoff / sqrt(2) with lines lt 
 unset multiplot)",
              {{"map", map}}},
             {{"cutoff", cutoff}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig02_delta_shell", draw, count, words);
 }

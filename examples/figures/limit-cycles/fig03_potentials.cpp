@@ -2,7 +2,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig03_potentials(const Paper& paper) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& paper) {
     return {
         {1400,
          950,
@@ -19,4 +23,10 @@ do for [panel=0:3] {
 unset multiplot)",
          {{"potentials", support::potential_columns(paper.training.shape.grid(),
                                                     paper.test_potentials(10).cast<double>())}}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig03_potentials", draw, count, words);
 }

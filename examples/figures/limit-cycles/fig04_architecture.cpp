@@ -4,7 +4,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig04_architecture(const Paper& paper) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& paper) {
     using namespace threebody;
     const ml::VaeEnsemble ensemble = io::load_ensemble<ml::Vae<>>(paper.model().file);
     const auto& [vae, scale, test_loss] = ensemble.stages.front();
@@ -63,4 +67,10 @@ unset multiplot)",
               {"decoder1", layer(decoder, 1, 16)},
               {"decoder2", layer(decoder, 2, 16)},
               {"decoder3", layer(decoder, 3, 1)}}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig04_architecture", draw, count, words);
 }

@@ -4,7 +4,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig05_boosting(const Paper& paper) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& paper) {
     using namespace threebody;
     const support::Model model = paper.model();
     const ml::VaeEnsemble ensemble = io::load_ensemble<ml::Vae<>>(model.file);
@@ -35,4 +39,10 @@ unset multiplot)",
                 {"test_loss", model.test_loss}}}}},
             {{"test_loss_one_member", model.test_loss.front()},
              {"test_loss_all_members", model.test_loss.back()}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig05_boosting", draw, count, words);
 }

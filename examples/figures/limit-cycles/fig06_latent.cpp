@@ -2,7 +2,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig06_latent(const Paper& paper) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& paper) {
     using namespace threebody;
     const support::Model model = paper.model();
     const ml::Rows<> curves = model.codec->encode(paper.test_potentials(200));
@@ -25,4 +29,10 @@ unset multiplot)",
             {{"least_spread", spreads.minCoeff()},
              {"median_spread", support::median(each(spreads))},
              {"greatest_spread", spreads.maxCoeff()}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig06_latent", draw, count, words);
 }

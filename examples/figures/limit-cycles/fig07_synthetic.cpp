@@ -2,7 +2,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig07_synthetic(const Paper& paper) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& paper) {
     using namespace threebody;
     const support::Model model = paper.model();
     const ml::Rows<> ends = ml::standard_normal(3, model.codec->latent_size(), ml::Random(7));
@@ -27,4 +31,10 @@ do for [axis in 'log_r r'] {
 unset multiplot)",
          {{"families", support::potential_columns(paper.training.shape.grid(),
                                                   model.codec->decode(latent).cast<double>())}}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig07_synthetic", draw, count, words);
 }

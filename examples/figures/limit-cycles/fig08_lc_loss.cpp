@@ -4,7 +4,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig08_lc_loss(const Paper& paper) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& paper) {
     using namespace threebody;
     const support::Model model = paper.model();
     // A full-size draw would crowd its poles too closely to show them.
@@ -33,4 +37,10 @@ unset multiplot)";
             {{"pole_count", static_cast<double>(poles.size())},
              {"mean_gap", log_period(poles).value_or(NAN)},
              {"lc_loss", lc_loss(poles).value_or(NAN)}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig08_lc_loss", draw, count, words);
 }

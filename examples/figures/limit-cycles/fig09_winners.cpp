@@ -6,7 +6,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig09_winners(const Paper& paper) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& paper) {
     using namespace threebody;
     using search::Finding;
     const support::Model model = paper.model();
@@ -78,4 +82,10 @@ unset multiplot)",
              {"p_error", 8 * a.deviation},
              {"loss_of_the_line", lc_loss(fitted.log_poles()).value_or(NAN)},
              {"median_loss_of_draws", support::median(each(draws, loss))}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig09_winners", draw, count, words);
 }

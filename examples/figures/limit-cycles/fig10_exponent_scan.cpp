@@ -7,7 +7,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig10_exponent_scan(const Paper& paper) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& paper) {
     using namespace threebody;
     using std::numbers::pi;
     const std::vector<double> exponents = spaced(1.92, 2.08, paper.resolution());
@@ -45,4 +49,10 @@ unset multiplot)",
              {"least_exact", std::ranges::min(exact_floor)},
              {"greatest_exact", std::ranges::max(exact_floor)},
              {"exact_at_half_pi", exact_floor.back()}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig10_exponent_scan", draw, count, words);
 }

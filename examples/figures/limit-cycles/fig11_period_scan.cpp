@@ -7,7 +7,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig11_period_scan(const Paper& paper) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& paper) {
     using namespace threebody;
     using std::numbers::pi;
     const Channel channel = paper.search.score.channel;
@@ -67,4 +71,10 @@ unset multiplot)",
                                {"poles_at_" + name, search::estimated_pole_count(fit(s, pi / 2))}});
     }
     return figure;
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig11_period_scan", draw, count, words);
 }

@@ -2,7 +2,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::fig12_limit_cycle(const Paper& paper) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& paper) {
     using namespace threebody;
     const Coupling h(power_law(paper.grid, 2, 0.125), paper.search.score.channel,
                      paper.search.score.alpha);
@@ -15,4 +19,10 @@ figure::Figure figure::fig12_limit_cycle(const Paper& paper) {
             {{"pole_count", static_cast<double>(poles.size())},
              {"log_period", log_period(poles).value_or(NAN)},
              {"lc_loss", lc_loss(poles).value_or(NAN)}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("fig12_limit_cycle", draw, count, words);
 }

@@ -27,6 +27,12 @@ ml::Rows<> Paper::test_potentials(std::size_t count) const {
     return support::potential_sets(first).second.topRows(static_cast<ml::Index>(count));
 }
 
+int run_paper_figure(const std::string& name, Figure (*draw)(const Paper&), int count,
+                     char** words) {
+    return run({name, "limit-cycles", [&](bool reduced) { return Figures{draw(Paper(reduced))}; }},
+               count, words);
+}
+
 std::string alpha_axis() {
     return "set ylabel 'hyperangle α'; set ytics ('π/8' pi/8, 'π/4' pi/4, '3π/8' 3*pi/8, 'π/2' "
            "pi/2)\n";

@@ -34,19 +34,9 @@ struct Paper {
     threebody::Grid<double> grid = threebody::log_grid<double>();
 };
 
-[[nodiscard]] Figure fig01_steps(const Paper& paper);
-[[nodiscard]] Figure fig02_delta_shell(const Paper& paper);
-[[nodiscard]] Figure fig03_potentials(const Paper& paper);
-[[nodiscard]] Figure fig04_architecture(const Paper& paper);
-[[nodiscard]] Figure fig05_boosting(const Paper& paper);
-[[nodiscard]] Figure fig06_latent(const Paper& paper);
-[[nodiscard]] Figure fig07_synthetic(const Paper& paper);
-[[nodiscard]] Figure fig08_lc_loss(const Paper& paper);
-[[nodiscard]] Figure fig09_winners(const Paper& paper);
-[[nodiscard]] Figure fig10_exponent_scan(const Paper& paper);
-[[nodiscard]] Figure fig11_period_scan(const Paper& paper);
-[[nodiscard]] Figure fig12_limit_cycle(const Paper& paper);
-[[nodiscard]] Figure pole_counts(const Paper& paper);
+/// `run` for a figure of this paper.
+[[nodiscard]] int run_paper_figure(const std::string& name, Figure (*draw)(const Paper&), int count,
+                                   char** words);
 
 /// The gnuplot commands that label the y axis as a hyperangle from pi/8 to pi/2.
 [[nodiscard]] std::string alpha_axis();

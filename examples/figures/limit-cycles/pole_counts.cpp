@@ -5,7 +5,11 @@
 
 #include "paper.hpp"
 
-figure::Figure figure::pole_counts(const Paper& paper) {
+using namespace figure;
+
+namespace {
+
+Figure draw(const Paper& paper) {
     using namespace threebody;
     const support::Model model = paper.model();
     const auto networks = support::kept_displacement_networks(
@@ -36,4 +40,10 @@ plot counts using 'centre':'count' with boxes lt 1 fill solid 0.6 title sprintf(
          {"deviation", deviation},
          {"closed_mean", closed_mean},
          {"closed_deviation", closed_deviation}}};
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    return run_paper_figure("pole_counts", draw, count, words);
 }

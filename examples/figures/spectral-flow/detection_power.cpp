@@ -14,8 +14,7 @@
 #include "support/progress.hpp"
 #include "support/spectra.hpp"
 
-namespace figure {
-
+using namespace figure;
 using namespace threebody::spectral;
 using threebody::Random;
 
@@ -69,18 +68,16 @@ template <class Draw>
 std::vector<Scores> repeat(const std::string& label, std::size_t count, Draw one) {
     std::vector<Scores> all(count);
     support::ProgressBar bar(label);
-    const std::size_t round = 4UL * threebody::detail::thread_count();
+    const std::size_t round = 4UL * threebody::numerics::thread_count();
     for (std::size_t first = 0; first < count; first += round) {
         bar.update(static_cast<double>(first) / static_cast<double>(count));
-        threebody::detail::parallel_for(std::min(round, count - first),
-                                        [&](std::size_t i) { all[first + i] = one(first + i); });
+        threebody::numerics::parallel_for(std::min(round, count - first),
+                                          [&](std::size_t i) { all[first + i] = one(first + i); });
     }
     return all;
 }
 
-}  // namespace
-
-Figures detection_power(bool reduced) {
+Figures draw(bool reduced) {
     const std::size_t samples = reduced ? 60 : 400;
     const std::size_t fewer = reduced ? 40 : 1;
     const Random random(0);
@@ -125,4 +122,8 @@ plot for [i=1:6] table using (column('case') + 0.13*(i - 3.5)):(column(word('joh
           {{"table", table}}}}};
 }
 
-}  // namespace figure
+}  // namespace
+
+int main(int count, char** words) {
+    return run({"detection_power", "spectral-flow", draw}, count, words);
+}

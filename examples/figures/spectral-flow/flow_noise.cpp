@@ -8,8 +8,7 @@
 #include "../figure.hpp"
 #include "support/flow_charts.hpp"
 
-namespace figure {
-
+using namespace figure;
 using namespace threebody::spectral;
 
 namespace {
@@ -134,12 +133,14 @@ Figure anomalous_dimension(const Noise& noise) {
             "fig16_eta"};
 }
 
-}  // namespace
-
-Figures flow_noise(bool /*reduced*/) {
+Figures draw(bool /*reduced*/) {
     const Noise noise;
     return {portrait(noise),    dimension_panels(), couplings(noise),
             finite_mass(noise), restoration(noise), anomalous_dimension(noise)};
 }
 
-}  // namespace figure
+}  // namespace
+
+int main(int count, char** words) {
+    return run({"flow_noise", "spectral-flow", draw}, count, words);
+}

@@ -13,8 +13,7 @@
 #include "support/progress.hpp"
 #include "support/spectra.hpp"
 
-namespace figure {
-
+using namespace figure;
 using namespace threebody::spectral;
 
 namespace {
@@ -182,9 +181,7 @@ Figure threshold(Experiment& experiment) {
     return figure;
 }
 
-}  // namespace
-
-Figures flow_signal(bool reduced) {
+Figures draw(bool reduced) {
     Experiment experiment(reduced);
     return {spectra(experiment),
             portraits(experiment),
@@ -194,4 +191,8 @@ Figures flow_signal(bool reduced) {
             threshold(experiment)};
 }
 
-}  // namespace figure
+}  // namespace
+
+int main(int count, char** words) {
+    return run({"flow_signal", "spectral-flow", draw}, count, words);
+}

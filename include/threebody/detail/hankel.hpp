@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <threebody/detail/scalar.hpp>
 #include <threebody/detail/series.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 // Where sqrt(|q|) is large, Hankel's expansion (DLMF 10.17, 10.40) crosses any phase at a fixed
 // cost. It writes f = sqrt(R) w through a free wave g, with g'' = -(q / R^2) g:

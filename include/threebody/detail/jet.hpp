@@ -3,9 +3,11 @@
 #include <array>
 #include <cstddef>
 
-#include <threebody/detail/lanes.hpp>
+#include <threebody/numerics/lanes.hpp>
 
 namespace threebody::detail {
+
+using namespace numerics;
 
 /// The first `Size` coefficients of a power series. Running a linear recurrence on jets gives the
 /// dependence of its result on a parameter.

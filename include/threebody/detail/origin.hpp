@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstddef>
 
-#include <threebody/detail/scalar.hpp>
 #include <threebody/detail/state.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody::detail {
 

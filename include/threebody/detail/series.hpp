@@ -5,9 +5,9 @@
 #include <cstddef>
 
 #include <threebody/detail/jet.hpp>
-#include <threebody/detail/lanes.hpp>
-#include <threebody/detail/scalar.hpp>
 #include <threebody/detail/state.hpp>
+#include <threebody/numerics/lanes.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <threebody/detail/lanes.hpp>
+#include <threebody/numerics/lanes.hpp>
 
 // The radial equation is (R d/dR)^2 w + (q - nu^2) w = 0 with q = (k^2 - c u) R^2. The propagators
 // carry y = w / R^nu and z = R dy/dR = (R w' - nu w) / R^nu instead. Without a potential y = 1 and
@@ -8,6 +8,8 @@
 // z/y.
 
 namespace threebody::detail {
+
+using namespace numerics;
 
 template <class V>
 struct State {

@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <limits>
 
-#include <threebody/detail/complex_lanes.hpp>
 #include <threebody/detail/polynomial_cell.hpp>
 #include <threebody/detail/trace.hpp>
+#include <threebody/numerics/complex_lanes.hpp>
 
 namespace threebody::detail {
 

@@ -8,10 +8,10 @@
 #include <stdexcept>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/detail/thick_zeros.hpp>
 #include <threebody/detail/trace.hpp>
 #include <threebody/limits.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 namespace threebody::detail {
 

@@ -11,9 +11,9 @@
 
 #include <boost/math/interpolators/cubic_hermite.hpp>
 
-#include <threebody/detail/scalar.hpp>
-#include <threebody/extrapolate/detail/spline_slopes.hpp>
 #include <threebody/extrapolate/estimate.hpp>
+#include <threebody/numerics/scalar.hpp>
+#include <threebody/numerics/spline.hpp>
 
 namespace threebody::extrapolate {
 
@@ -38,7 +38,7 @@ public:
             y.push_back(point.value);
         }
         std::vector<double> slopes =
-            x.size() > 3 ? detail::spline_slopes(x, y) : parabola_slopes(x, y);
+            x.size() > 3 ? numerics::spline_slopes(x, y) : parabola_slopes(x, y);
         spline_.emplace(std::move(x), std::move(y), std::move(slopes));
     }
 
@@ -86,7 +86,7 @@ public:
     /// The points may come in any order, but none twice.
     BasisTable(std::vector<Point> points, Observable observable)
         : points_(std::move(points)), observable_(observable) {
-        using detail::require;
+        using numerics::require;
         require(!points_.empty() && points_.size() <= max_points,
                 "BasisTable: it takes from 1 to the limit of ", max_points, " points");
         for (const Point& point : points_) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <stdexcept>
 
-#include <threebody/detail/scalar.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody::extrapolate {
 
@@ -39,7 +39,7 @@ template <class Method>
 
 namespace detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 
 template <class... Parts>
 void need(bool rule, const Parts&... parts) {

@@ -17,8 +17,9 @@ public:
     static constexpr std::size_t smoothing = 10;  ///< bins in the moving average
 
     explicit Histogram(std::vector<double> values) : total_(static_cast<double>(values.size())) {
-        detail::require(!values.empty() && std::ranges::all_of(values, detail::is_finite<double>),
-                        "Histogram: it needs finite values");
+        numerics::require(
+            !values.empty() && std::ranges::all_of(values, numerics::is_finite<double>),
+            "Histogram: it needs finite values");
         const double first = quantile(values, 0.25);
         const double third = quantile(values, 0.75);
         const double reach = 100 * (third - first);

@@ -9,9 +9,9 @@
 
 #include <boost/math/tools/minima.hpp>
 
-#include <threebody/detail/eigen.hpp>
 #include <threebody/extrapolate/basis_table.hpp>
 #include <threebody/extrapolate/scales.hpp>
+#include <threebody/numerics/eigen.hpp>
 
 namespace threebody::extrapolate {
 

@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/extrapolate/detail/isu_lanes.hpp>
 #include <threebody/extrapolate/isu_cuts.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 namespace threebody::extrapolate {
 
@@ -43,8 +43,9 @@ public:
           hw_(table_, &Point::hw),
           value_(table_, &Point::value) {
         const std::size_t count = table_.points().size();
-        detail::require(options.epochs > 0 && options.tolerance >= 0,
-                        "IsuEnsemble: the epochs must be positive, and the tolerance not negative");
+        numerics::require(
+            options.epochs > 0 && options.tolerance >= 0,
+            "IsuEnsemble: the epochs must be positive, and the tolerance not negative");
         detail::need(count >= least_points && table_.curves().size() >= 3, "it needs ",
                      least_points, " points at 3 values of Nmax, and has ", count, " at ",
                      table_.curves().size());
@@ -60,8 +61,8 @@ public:
     [[nodiscard]] std::vector<IsuVerdict> train(std::size_t first, std::size_t count) const {
         std::vector<IsuVerdict> verdicts(count);
         std::atomic<std::size_t> next = 0;
-        detail::parallel_for(static_cast<std::size_t>(detail::thread_count()),
-                             [&](std::size_t) { work(first, next, verdicts); });
+        numerics::parallel_for(static_cast<std::size_t>(numerics::thread_count()),
+                               [&](std::size_t) { work(first, next, verdicts); });
         return verdicts;
     }
 

@@ -58,7 +58,7 @@ private:
     /// The networks' mean. Their disagreement, which grows on tables unlike those that they know,
     /// adds to the distances of the quantiles.
     [[nodiscard]] Reading read(const detail::Pattern& pattern) const {
-        detail::require(!networks.empty(), "Recommender: it has no networks");
+        numerics::require(!networks.empty(), "Recommender: it has no networks");
         const ml::Rows<> inputs = detail::as_rows(pattern.inputs(), detail::Pattern::size);
         Eigen::ArrayX3d outputs(std::ssize(networks), 3);
         for (Eigen::Index i = 0; const ml::Network<>& network : networks)

@@ -39,11 +39,11 @@ public:
     /// An odd Nmax is that of unnatural parity, whose lowest configuration has one more quantum.
     BasisScales(const Nucleus& nucleus, int nmax) {
         const auto [protons, neutrons] = nucleus;
-        detail::require(std::min(protons, neutrons) >= 0 &&
-                            std::max(protons, neutrons) <= Nucleus::max_nucleons &&
-                            protons + neutrons >= 2 && nmax >= 0,
-                        "BasisScales: it takes two nucleons or more, up to the limit of ",
-                        Nucleus::max_nucleons, " of each kind, and an Nmax from 0");
+        numerics::require(std::min(protons, neutrons) >= 0 &&
+                              std::max(protons, neutrons) <= Nucleus::max_nucleons &&
+                              protons + neutrons >= 2 && nmax >= 0,
+                          "BasisScales: it takes two nucleons or more, up to the limit of ",
+                          Nucleus::max_nucleons, " of each kind, and an Nmax from 0");
         const double order = nucleus.quanta() + nmax % 2 + 1.5 * (protons + neutrons - 1) - 1;
         factor_ = boost::math::cyl_bessel_j_zero(order, 1) /
                   std::sqrt(least_square_momentum(order, nmax / 2 + 1));

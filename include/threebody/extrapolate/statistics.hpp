@@ -8,8 +8,8 @@
 
 #include <boost/math/statistics/univariate_statistics.hpp>
 
-#include <threebody/detail/eigen.hpp>
 #include <threebody/extrapolate/estimate.hpp>
+#include <threebody/numerics/eigen.hpp>
 
 namespace threebody::extrapolate {
 
@@ -38,7 +38,7 @@ namespace threebody::extrapolate {
 /// least squares. Like a fit to their histogram it follows the peak and not a heavy tail, but it
 /// needs no bins.
 [[nodiscard]] inline Estimate fit_gaussian(std::vector<double> values) {
-    detail::require(!values.empty(), "fit_gaussian: it needs values");
+    numerics::require(!values.empty(), "fit_gaussian: it needs values");
     double mean = quantile(values, 0.5);
     double deviation = (quantile(values, 0.75) - quantile(values, 0.25)) / 1.349;
     std::ranges::sort(values);

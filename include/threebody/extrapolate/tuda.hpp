@@ -68,7 +68,7 @@ struct Tuda {
         flat.insert(flat.end(), sample.inputs.begin(), sample.inputs.end());
     const ml::Rows<> inputs = detail::as_rows(flat, 12);
     std::vector<double> predictions(networks.size() * samples.size());
-    detail::parallel_for(networks.size(), [&](std::size_t n) {
+    numerics::parallel_for(networks.size(), [&](std::size_t n) {
         const ml::Rows<> outputs = ml::run(networks[n], inputs);
         for (std::size_t i = 0; i < samples.size(); ++i)
             predictions[n * samples.size() + i] =

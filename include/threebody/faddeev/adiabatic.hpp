@@ -8,9 +8,9 @@
 #include <span>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/angular_equation.hpp>
 #include <threebody/faddeev/dimer.hpp>
+#include <threebody/numerics/parallel.hpp>
 #include <threebody/progress.hpp>
 
 namespace threebody::faddeev {

@@ -10,11 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/pair_solver.hpp>
 #include <threebody/faddeev/detail/variant_shifts.hpp>
 #include <threebody/faddeev/dimer_types.hpp>
 #include <threebody/faddeev/table_error.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 namespace threebody::faddeev {
 

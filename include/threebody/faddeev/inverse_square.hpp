@@ -8,9 +8,9 @@
 
 #include <Eigen/LU>
 
-#include <threebody/detail/eigen.hpp>
-#include <threebody/detail/root.hpp>
-#include <threebody/detail/scalar.hpp>
+#include <threebody/numerics/eigen.hpp>
+#include <threebody/numerics/root.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 // [KM] Eq. (10) for V = -(hbar^2/m) g / r^2. It separates into
 //
@@ -22,7 +22,7 @@ namespace threebody::faddeev {
 
 namespace detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 
 /// For 0 < x < pi/6, phi and K phi at the three angles x, pi/3 - x and pi/3 + x obey local
 /// equations. Their Frobenius series about x = 0 converge there like 2^-n.
@@ -110,11 +110,11 @@ private:
 
 /// The lowest nu^2 for a strength 0 <= g <= 1/4, with S-waves.
 [[nodiscard]] inline double inverse_square_eigenvalue(double g) {
-    detail::require(!(g > 0.25), "s0 does not exist for g = ", g,
-                    ": above g = 1/4 the pair itself collapses");
-    detail::require(g >= 0, "inverse_square_eigenvalue: g must lie in [0, 1/4]");
+    numerics::require(!(g > 0.25), "s0 does not exist for g = ", g,
+                      ": above g = 1/4 the pair itself collapses");
+    numerics::require(g >= 0, "inverse_square_eigenvalue: g must lie in [0, 1/4]");
     const detail::AngularSeries series;
-    return detail::root([&](double square) { return series.determinant(g, square); }, -1, 5);
+    return numerics::root([&](double square) { return series.determinant(g, square); }, -1, 5);
 }
 
 /// s0 of the limit cycle, whose length factor is exp(pi / s0); none below the critical strength.
@@ -127,7 +127,7 @@ private:
 /// The g at which the limit cycle sets in, 0.24753.
 [[nodiscard]] inline double critical_inverse_square() {
     const detail::AngularSeries series;
-    return detail::root([&](double g) { return series.determinant(g, 0); }, 0.2, 0.25);
+    return numerics::root([&](double g) { return series.determinant(g, 0); }, 0.2, 0.25);
 }
 
 }  // namespace threebody::faddeev

@@ -6,9 +6,9 @@
 #include <numbers>
 #include <string_view>
 
-#include <threebody/detail/scalar.hpp>
 #include <threebody/faddeev/pair_potential.hpp>
 #include <threebody/faddeev/units.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody::faddeev {
 
@@ -33,7 +33,7 @@ struct Model {
 
 namespace detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 
 [[nodiscard]] inline double bell(double r, double width) {
     return std::exp(-(r / width) * (r / width));
@@ -102,7 +102,7 @@ inline constexpr std::array<Model, 9> models{{
 /// The model of this name. Throws if there is none.
 [[nodiscard]] inline const Model& model(std::string_view name) {
     const auto* found = std::ranges::find(models, name, &Model::name);
-    detail::require(found != models.end(), "model: there is none named \"", name, '"');
+    numerics::require(found != models.end(), "model: there is none named \"", name, '"');
     return *found;
 }
 
@@ -112,8 +112,8 @@ struct LennardJones {
     double sigma;  ///< where it passes through 0; its minimum is at 2^(1/6) sigma
 
     [[nodiscard]] PairPotential potential(double hbar2_over_m) const {
-        detail::require(depth > 0 && sigma > 0 && std::isfinite(depth + sigma),
-                        "LennardJones: the depth and sigma must be positive");
+        numerics::require(depth > 0 && sigma > 0 && std::isfinite(depth + sigma),
+                          "LennardJones: the depth and sigma must be positive");
         return {[*this](double r) {
                     const double square = sigma * sigma / (r * r);
                     const double sixth = square * square * square;
@@ -130,7 +130,7 @@ struct Morse {
     double steepness;  ///< an inverse length
 
     [[nodiscard]] PairPotential potential(double hbar2_over_m) const {
-        detail::require(
+        numerics::require(
             depth > 0 && minimum >= 0 && steepness > 0 &&
                 std::isfinite(depth + minimum + steepness),
             "Morse: the depth and the steepness must be positive, and the minimum at r >= 0");

@@ -5,10 +5,10 @@
 #include <functional>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
-#include <threebody/detail/scalar.hpp>
 #include <threebody/faddeev/detail/oscillator_ground.hpp>
 #include <threebody/faddeev/detail/oscillator_space.hpp>
+#include <threebody/numerics/parallel.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody::faddeev {
 
@@ -44,7 +44,7 @@ template <class Space>
     const auto rows = static_cast<std::size_t>(most - least + 1);
     const Squares<Space> squares(most);
     std::vector<OscillatorLevel> table(rows * frequencies.size());
-    threebody::detail::parallel_for(frequencies.size(), [&](std::size_t column) {
+    numerics::parallel_for(frequencies.size(), [&](std::size_t column) {
         const double hw = frequencies[column];
         const Eigen::MatrixXd pair = pair_of(hw, std::sqrt(2 * hbar2_over_m / hw), most);
         // Each ground state starts from the one before.
@@ -71,7 +71,7 @@ template <class Space>
 [[nodiscard]] inline std::vector<OscillatorLevel> checked_levels(
     const PairMatrix& pair_of, double hbar2_over_m, const std::vector<double>& hbar_omegas,
     const OscillatorOptions& options) {
-    using threebody::detail::require;
+    using numerics::require;
     require(options.bodies == 2 || options.bodies == 3, "oscillator: it takes 2 or 3 bodies");
     require(options.nmax >= 0 && options.nmax <= max_oscillator_nmax && options.nmax % 2 == 0,
             "oscillator: Nmax must be even, from 0 to the limit of ", max_oscillator_nmax);
@@ -119,7 +119,7 @@ struct NonlocalPotential {
 [[nodiscard]] inline std::vector<OscillatorLevel> oscillator_levels(
     const NonlocalPotential& potential, double hbar2_over_m, const std::vector<double>& hbar_omegas,
     const OscillatorOptions& options = {}) {
-    using threebody::detail::require;
+    using numerics::require;
     const Eigen::MatrixXd& kernel = potential.kernel;
     require(potential.step > 0 && kernel.size() > 0 && kernel.rows() == kernel.cols() &&
                 kernel.allFinite() && kernel.isApprox(kernel.transpose()),

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include <threebody/detail/ieee.hpp>
+#include <threebody/numerics/ieee.hpp>
 
 namespace threebody::faddeev {
 

@@ -9,12 +9,12 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/lanes.hpp>
-#include <threebody/detail/sample_noise.hpp>
 #include <threebody/faddeev/detail/placeholders.hpp>
 #include <threebody/faddeev/detail/table_curve.hpp>
 #include <threebody/faddeev/pair_potential.hpp>
 #include <threebody/faddeev/table_error.hpp>
+#include <threebody/numerics/lanes.hpp>
+#include <threebody/numerics/sample_noise.hpp>
 
 namespace threebody::faddeev {
 

@@ -72,7 +72,7 @@ namespace detail {
                                                 const TrimerOptions& options, double energy,
                                                 std::size_t level = 0,
                                                 const Progress& progress = {}) {
-    using detail::require;
+    using numerics::require;
     require(options.three_body && level < options.states,
             "tune_three_body: it needs a force, and a level among the states");
     const PairPotential bare{potential.v, potential.hbar2_over_m, potential.knots};

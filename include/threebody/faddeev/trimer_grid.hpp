@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include <threebody/detail/scalar.hpp>
 #include <threebody/faddeev/detail/mesh.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 // The two discretisations of a trimer. Lengths are in the units of the potential.
 
@@ -48,8 +48,7 @@ using TrimerGrid = std::variant<FaddeevGrid, PerimetricGrid>;
 /// The grid with at least `factor` times as many points along each axis, in the same box and with
 /// the same waves.
 [[nodiscard]] inline TrimerGrid refined(TrimerGrid grid, double factor) {
-    threebody::detail::require(factor > 0 && factor <= 100,
-                               "refined: the factor must lie in (0, 100]");
+    numerics::require(factor > 0 && factor <= 100, "refined: the factor must lie in (0, 100]");
     if (auto* cube = std::get_if<PerimetricGrid>(&grid)) {
         cube->points =
             static_cast<std::size_t>(std::ceil(factor * static_cast<double>(cube->points)));
@@ -57,7 +56,7 @@ using TrimerGrid = std::variant<FaddeevGrid, PerimetricGrid>;
     }
     auto& [pair, spectator, l_max] = std::get<FaddeevGrid>(grid);
     for (std::vector<double>* edges : {&pair, &spectator}) {
-        threebody::detail::require(edges->size() > 1, "refined: an axis needs two edges");
+        numerics::require(edges->size() > 1, "refined: an axis needs two edges");
         *edges = detail::distribute(*edges, std::vector(edges->size() - 1, factor));
     }
     return grid;

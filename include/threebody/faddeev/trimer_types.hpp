@@ -55,9 +55,8 @@ struct Trimers {
 
 /// W(R) = strength exp(-R^2 / width^2).
 [[nodiscard]] inline std::function<double(double)> gaussian_force(double strength, double width) {
-    threebody::detail::require(
-        std::isfinite(strength) && width > 0 && std::isfinite(width),
-        "gaussian_force: the strength must be finite, and the width positive");
+    numerics::require(std::isfinite(strength) && width > 0 && std::isfinite(width),
+                      "gaussian_force: the strength must be finite, and the width positive");
     return [=](double radius) { return strength * std::exp(-(radius / width) * (radius / width)); };
 }
 

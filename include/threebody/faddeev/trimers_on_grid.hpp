@@ -47,7 +47,7 @@ struct GridSolution {
             Equation(system.problem(), plane, extra_fineness * first_fineness(system.problem())),
             iteration_share * options.tolerance);
     } catch (const LevelsChanged&) {
-        throw Stalled("a level is too close to the threshold of this grid");
+        throw NotConverged("a level is too close to the threshold of this grid");
     }
     GridSolution solution{{}, levels.waves()};
     for (const std::size_t i : levels.wanted())

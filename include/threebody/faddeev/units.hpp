@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include <threebody/detail/scalar.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 // Named units, from the SI's exact constants and CODATA 2018.
 
@@ -88,7 +88,7 @@ inline constexpr std::array<UnitAlias, 10> unit_aliases{{
         return *std::ranges::find_if(units, spelled_alike, &Unit::name);
     std::string known;
     for (const Unit& unit : units) known.append(known.empty() ? "" : ", ").append(unit.name);
-    threebody::detail::refuse('"', name, "\" is not a unit of ", quantity, "; there are ", known);
+    numerics::refuse('"', name, "\" is not a unit of ", quantity, "; there are ", known);
 }
 
 }  // namespace detail
@@ -103,8 +103,7 @@ inline constexpr std::array<UnitAlias, 10> unit_aliases{{
 
 /// hbar^2/m, in energy times length^2, for the mass of one particle in u.
 [[nodiscard]] inline double hbar2_over_m(double mass, const Unit& length, const Unit& energy) {
-    threebody::detail::require(mass > 0 && std::isfinite(mass),
-                               "hbar2_over_m: the mass must be positive");
+    numerics::require(mass > 0 && std::isfinite(mass), "hbar2_over_m: the mass must be positive");
     const double hbar = detail::planck / (2 * std::numbers::pi);
     return hbar * hbar / (mass * detail::dalton) / (energy.in_si * length.in_si * length.in_si);
 }

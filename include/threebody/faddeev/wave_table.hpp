@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/axis.hpp>
 #include <threebody/faddeev/wavefunction.hpp>
+#include <threebody/numerics/parallel.hpp>
 #include <threebody/progress.hpp>
 
 namespace threebody::faddeev {

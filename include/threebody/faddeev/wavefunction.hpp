@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/scalar.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody::faddeev {
 
@@ -41,10 +41,9 @@ public:
 
     /// Psi at the three pair distances, which must form a triangle.
     [[nodiscard]] double operator()(double r12, double r13, double r23) const {
-        threebody::detail::require(
-            2 * std::max({r12, r13, r23}) <= (1 + 1e-12) * (r12 + r13 + r23) &&
-                std::isfinite(r12 + r13 + r23),
-            "TrimerWave: the distances must form a triangle");
+        numerics::require(2 * std::max({r12, r13, r23}) <= (1 + 1e-12) * (r12 + r13 + r23) &&
+                              std::isfinite(r12 + r13 + r23),
+                          "TrimerWave: the distances must form a triangle");
         return wave_->value(r12 / unit_, r13 / unit_, r23 / unit_) / (unit_ * unit_ * unit_);
     }
 

@@ -5,14 +5,14 @@
 #include <cstddef>
 #include <numbers>
 
-#include <threebody/detail/root.hpp>
-#include <threebody/detail/scalar.hpp>
+#include <threebody/numerics/root.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody::faddeev {
 
 namespace detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 
 /// [nu cos(nu pi/2) - (8/sqrt(3)) sin(nu pi/6)] / sin(nu pi/2), as a function of nu^2. It falls
 /// between its poles at nu = 2, 6, 8, 10, ...
@@ -42,8 +42,8 @@ using namespace threebody::detail;
 /// spurious root lambda = 12 is left out.
 [[nodiscard]] inline double zero_range_eigenvalue(double radius_over_length,
                                                   std::size_t channel = 0) {
-    detail::require(std::abs(radius_over_length) <= 1e100 && channel <= 10'000,
-                    "zero_range_eigenvalue: the limits are 1e100 for |R / a|, and channel 10000");
+    numerics::require(std::abs(radius_over_length) <= 1e100 && channel <= 10'000,
+                      "zero_range_eigenvalue: the limits are 1e100 for |R / a|, and channel 10000");
     const double target = std::numbers::sqrt2 * radius_over_length;
     const auto excess = [&](double square) { return detail::zero_range_ratio(square) - target; };
     const auto pole = [](std::size_t index) {
@@ -55,7 +55,7 @@ using namespace threebody::detail;
     // For a huge ratio, the root lies within rounding of a pole.
     return (excess(low) <= 0    ? low
             : excess(high) >= 0 ? high
-                                : detail::root(excess, low, high)) -
+                                : numerics::root(excess, low, high)) -
            4;
 }
 

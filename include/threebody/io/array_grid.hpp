@@ -29,11 +29,12 @@ namespace threebody::io {
     const Path path = grid_file(array);
     if (!std::filesystem::exists(path)) return std::nullopt;
     auto grid = nlohmann::json::parse(read_file(path, max_bytes), nullptr, false);
-    detail::require(grid.is_object() && grid["steps"].is_number() &&
-                        grid["log_range"].is_number() && grid["log_range"] > 0,
-                    path.string(), ": it must be JSON with \"steps\" and a positive \"log_range\"");
-    detail::require(grid["steps"] == steps, path.string(), ": it has ", grid["steps"],
-                    " steps, but ", array.string(), " has ", steps, "; correct or delete it");
+    numerics::require(grid.is_object() && grid["steps"].is_number() &&
+                          grid["log_range"].is_number() && grid["log_range"] > 0,
+                      path.string(),
+                      ": it must be JSON with \"steps\" and a positive \"log_range\"");
+    numerics::require(grid["steps"] == steps, path.string(), ": it has ", grid["steps"],
+                      " steps, but ", array.string(), " has ", steps, "; correct or delete it");
     return grid["log_range"].get<double>();
 }
 

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <threebody/detail/ieee.hpp>
+#include <threebody/numerics/ieee.hpp>
 
 // The temporary files that are renamed into place. A writer holds a lock on its own, which ends
 // with the process. So one without a lock was left by a killed run, and the next writer removes it.

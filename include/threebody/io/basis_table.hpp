@@ -80,8 +80,8 @@ inline void check_variational(const std::string& name, const extrapolate::BasisT
 /// repeated with another value, is reported with its line.
 [[nodiscard]] inline BasisFile basis_table(const Table& table, const BasisOptions& options = {}) {
     using extrapolate::BasisTable;
-    detail::require(table.rows() <= BasisTable::max_points, table.name(),
-                    ": it has more than the limit of ", BasisTable::max_points, " rows");
+    numerics::require(table.rows() <= BasisTable::max_points, table.name(),
+                      ": it has more than the limit of ", BasisTable::max_points, " rows");
     std::map<std::pair<double, double>, detail::Entry> entries;
     std::vector<extrapolate::Point> points;
     std::size_t missing = 0;
@@ -93,15 +93,15 @@ inline void check_variational(const std::string& name, const extrapolate::BasisT
             continue;
         }
         const char* const rule = BasisTable::broken_rule(nmax, hw, value, options.observable);
-        detail::require(rule == nullptr, table.name(), ", line ", line, ": ", rule,
-                        ", but Nmax = ", nmax, ", hw = ", hw, " and the value is ", value);
+        numerics::require(rule == nullptr, table.name(), ", line ", line, ": ", rule,
+                          ", but Nmax = ", nmax, ", hw = ", hw, " and the value is ", value);
         const auto [earlier, fresh] = entries.try_emplace({nmax, hw}, entry);
-        detail::require(earlier->second.value == value, table.name(), ", line ", line,
-                        ": Nmax = ", nmax, " and hw = ", hw, " have another value in line ",
-                        earlier->second.line);
+        numerics::require(earlier->second.value == value, table.name(), ", line ", line,
+                          ": Nmax = ", nmax, " and hw = ", hw, " have another value in line ",
+                          earlier->second.line);
         if (fresh) points.push_back({static_cast<int>(nmax), hw, value});
     }
-    detail::require(!points.empty(), table.name(), ": all its values are missing");
+    numerics::require(!points.empty(), table.name(), ": all its values are missing");
     BasisFile file{{std::move(points), options.observable}, missing, table.reading(columns)};
     if (options.observable == extrapolate::Observable::energy)
         detail::check_variational(table.name(), file.table, entries);

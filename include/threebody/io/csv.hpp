@@ -21,8 +21,8 @@ struct Column {
 [[nodiscard]] inline std::string to_csv(const std::vector<Column>& columns) {
     std::string text;
     for (const Column& column : columns) {
-        detail::require(column.values.size() == columns.front().values.size(),
-                        "to_csv: the columns differ in length");
+        numerics::require(column.values.size() == columns.front().values.size(),
+                          "to_csv: the columns differ in length");
         text += column.name + (&column == &columns.back() ? '\n' : ',');
     }
     std::array<char, 32> digits{};

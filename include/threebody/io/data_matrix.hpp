@@ -1,8 +1,8 @@
 #pragma once
 
-#include <threebody/detail/eigen.hpp>
 #include <threebody/io/detail/columns.hpp>
 #include <threebody/io/npy.hpp>
+#include <threebody/numerics/eigen.hpp>
 
 namespace threebody::io {
 
@@ -81,16 +81,16 @@ namespace detail {
     std::vector<Field>& columns = reading.columns;
     columns = options.columns.empty() ? table.numeric_columns(&reading.notes)
                                       : table.choose(options.columns);
-    detail::require(!columns.empty(), table.name(), ": it has no rows of numbers");
-    detail::require(table.rows() <= options.max_entries / columns.size(), table.name(),
-                    ": it has more than the limit of ", options.max_entries, " numbers");
+    numerics::require(!columns.empty(), table.name(), ": it has no rows of numbers");
+    numerics::require(table.rows() <= options.max_entries / columns.size(), table.name(),
+                      ": it has more than the limit of ", options.max_entries, " numbers");
     auto numbers = table.numbers(columns);
     constexpr std::size_t most_indices = 3;  // each time that R or pandas saves a table adds one
     for (std::size_t i = 0; i < most_indices && options.columns.empty() && columns.size() > 1 &&
                             detail::is_index(table, columns[0], numbers[0]);
          ++i) {
         reading.notes.push_back(
-            detail::text("column ", columns[0].index + 1, " numbers the rows, and is left out"));
+            numerics::text("column ", columns[0].index + 1, " numbers the rows, and is left out"));
         columns.erase(columns.begin());
         numbers.erase(numbers.begin());
     }

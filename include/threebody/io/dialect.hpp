@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <threebody/detail/ieee.hpp>
+#include <threebody/numerics/ieee.hpp>
 
 // What a caller tells the reader of tables, and what it tells the caller.
 

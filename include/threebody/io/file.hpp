@@ -17,9 +17,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <threebody/detail/scalar.hpp>
 #include <threebody/io/aside.hpp>
 #include <threebody/io/destination.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 // Input that is missing, damaged or too large throws std::invalid_argument. A failed write throws
 // std::system_error. Both name the file.
@@ -28,7 +28,7 @@ namespace threebody::io {
 
 namespace detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 
 struct Close {
     void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
@@ -39,8 +39,9 @@ using File = std::unique_ptr<std::FILE, Close>;
 
 [[nodiscard]] inline std::ifstream open_file(const Path& path) {
     std::ifstream stream(path, std::ios::binary);
-    detail::require(stream.is_open(), path.string(), ": ", std::generic_category().message(errno));
-    detail::require(!std::filesystem::is_directory(path), path.string(), ": it is a directory");
+    numerics::require(stream.is_open(), path.string(), ": ",
+                      std::generic_category().message(errno));
+    numerics::require(!std::filesystem::is_directory(path), path.string(), ": it is a directory");
     return stream;
 }
 
@@ -52,10 +53,10 @@ using File = std::unique_ptr<std::FILE, Close>;
     std::vector<char> block(1U << 16U);
     while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0) {
         bytes.append(block.data(), static_cast<std::size_t>(stream.gcount()));
-        detail::require(bytes.size() <= limit, name, ": it is larger than the limit of ", limit,
-                        " bytes");
+        numerics::require(bytes.size() <= limit, name, ": it is larger than the limit of ", limit,
+                          " bytes");
     }
-    detail::require(!stream.bad(), name, ": it could not be read");
+    numerics::require(!stream.bad(), name, ": it could not be read");
     return bytes;
 }
 
@@ -63,8 +64,8 @@ using File = std::unique_ptr<std::FILE, Close>;
     std::ifstream stream = open_file(path);
     const std::size_t size =
         std::filesystem::is_regular_file(path) ? std::filesystem::file_size(path) : 0;
-    detail::require(size <= limit, path.string(), ": it is larger than the limit of ", limit,
-                    " bytes");
+    numerics::require(size <= limit, path.string(), ": it is larger than the limit of ", limit,
+                      " bytes");
     return read_all(stream, path.string(), limit, size);
 }
 

@@ -76,8 +76,8 @@ void store(Tensors& file, const ml::Ensemble<Member>& ensemble) {
     file.add("mean", ensemble.moments.mean);
     file.add("deviation", ensemble.moments.deviation);
     for (std::size_t i = 0; i < ensemble.stages.size(); ++i) {
-        const std::string prefix = detail::text("member.", i, '.');
-        detail::store(file, prefix, ensemble.stages[i].member);
+        const std::string prefix = numerics::text("member.", i, '.');
+        numerics::store(file, prefix, ensemble.stages[i].member);
         file.add(prefix + "scale", ensemble.stages[i].scale);
         file.add(prefix + "test_loss", ensemble.stages[i].test_loss);
     }
@@ -90,7 +90,7 @@ template <class Member>
     const ml::Architecture architecture = detail::load_architecture(file, "member.0.");
     for (std::string prefix = "member.0.";
          ensemble.stages.empty() || file.contains(prefix + "scale");
-         prefix = detail::text("member.", ensemble.stages.size(), '.')) {
+         prefix = numerics::text("member.", ensemble.stages.size(), '.')) {
         Member member{};
         ml::Network<> decoder = detail::load_network(file, prefix + "decoder.",
                                                      architecture.decoder(ensemble.features()));

@@ -67,9 +67,9 @@ public:
     /// Fills `target` with whole rows, from the row `first` on.
     template <class Real>
     void read(std::size_t first, std::span<Real> target) {
-        detail::require(target.size() % columns_ == 0 && first <= rows_ &&
-                            target.size() / columns_ <= rows_ - first,
-                        "NpyReader: these rows are not in the array");
+        numerics::require(target.size() % columns_ == 0 && first <= rows_ &&
+                              target.size() / columns_ <= rows_ - first,
+                          "NpyReader: these rows are not in the array");
         if (kind_ == 'f') {
             read_one_of<float, double>(first, target);
         } else if (kind_ == 'i') {
@@ -80,7 +80,7 @@ public:
     }
 
 private:
-    void check(bool rule, const char* cause) const { detail::require(rule, name_, ": ", cause); }
+    void check(bool rule, const char* cause) const { numerics::require(rule, name_, ": ", cause); }
 
     void read_bytes(void* target, std::size_t size) {
         stream_.read(static_cast<char*>(target), static_cast<std::streamsize>(size));
@@ -183,16 +183,16 @@ template <class Real>
     static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>);
     std::string header =
         std::string("\x93NUMPY\x01\x00\x76\x00", 10) +
-        detail::text("{'descr': '<f", sizeof(Real), "', 'fortran_order': False, 'shape': (", rows,
-                     ", ", columns, "), }");
+        numerics::text("{'descr': '<f", sizeof(Real), "', 'fortran_order': False, 'shape': (", rows,
+                       ", ", columns, "), }");
     header.resize(127, ' ');
     return header + '\n';
 }
 
 template <class Real>
 void save_npy(const Path& path, std::span<const Real> values, std::size_t columns) {
-    detail::require(columns > 0 && values.size() % columns == 0,
-                    "save_npy: the values are no whole number of rows");
+    numerics::require(columns > 0 && values.size() % columns == 0,
+                      "save_npy: the values are no whole number of rows");
     FileWriter file(path);
     file.write(npy_header<Real>(values.size() / columns, columns));
     file.write(values.data(), values.size_bytes());

@@ -11,7 +11,7 @@
 #include <fast_float/fast_float.h>
 #endif
 
-#include <threebody/detail/ieee.hpp>
+#include <threebody/numerics/ieee.hpp>
 
 namespace threebody::io {
 

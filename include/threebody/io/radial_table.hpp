@@ -60,8 +60,8 @@ namespace detail {
                                               const RadialOptions& options = {}) {
     const auto columns =
         options.columns.empty() ? detail::radial_columns(table) : table.choose(options.columns);
-    detail::require(columns.size() == 2, "choose two columns, the radius and the potential, not ",
-                    columns.size());
+    numerics::require(columns.size() == 2, "choose two columns, the radius and the potential, not ",
+                      columns.size());
     const auto numbers = table.numbers(columns);
     const std::vector<double>& r = numbers[0];
     std::vector<std::size_t> order(r.size());
@@ -72,7 +72,7 @@ namespace detail {
     for (std::size_t i = 0; i < order.size(); ++i) {
         const std::size_t row = order[i];
         if (r[row] < 0 || (r[row] == 0 && !options.allow_origin))
-            detail::refuse(table.place(row), "the radius ", r[row], " is not positive");
+            numerics::refuse(table.place(row), "the radius ", r[row], " is not positive");
         if (i > 0 && r[row] == r[order[i - 1]]) {
             detail::ask(Setting::lines, table.place(row), "the radius ", r[row],
                         " is repeated from line ", table.line(order[i - 1]));

@@ -3,9 +3,9 @@
 #include <iostream>
 #include <memory>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/io/detail/layout.hpp>
 #include <threebody/io/file.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 namespace threebody::io {
 
@@ -86,15 +86,15 @@ public:
         if (number >= 1 && number <= static_cast<double>(width_) && number == std::floor(number))
             return field(static_cast<std::size_t>(number) - 1);
         if (const auto named = find({{choice}})[0]; named && choice != "0") return *named;
-        detail::refuse(name_, ": there is no column \"", choice, "\"; they count from 1 to ",
-                       width_);
+        numerics::refuse(name_, ": there is no column \"", choice, "\"; they count from 1 to ",
+                         width_);
     }
 
     [[nodiscard]] std::vector<Field> choose(const std::vector<std::string>& choices) const {
         std::vector<Field> columns;
         for (std::set<std::size_t> taken; const std::string& choice : choices) {
-            detail::require(taken.insert(columns.emplace_back(column(choice)).index).second, name_,
-                            ": \"", choice, "\" is the same column again");
+            numerics::require(taken.insert(columns.emplace_back(column(choice)).index).second,
+                              name_, ": \"", choice, "\" is the same column again");
         }
         return columns;
     }
@@ -121,7 +121,7 @@ public:
             if (numeric[i]) columns.push_back(field(i));
             if (!numeric[i] && notes && (filled[i] || !field(i).name.empty()))
                 notes->push_back(
-                    detail::text("column ", i + 1, " holds no numbers, and is left out"));
+                    numerics::text("column ", i + 1, " holds no numbers, and is left out"));
         }
         return columns;
     }
@@ -146,14 +146,14 @@ public:
             std::ranges::find_if(layout_.lines, detail::is_marked, &detail::Line::text);
         if (marked != layout_.lines.end())
             result.notes.push_back(
-                detail::text("line ", marked->number,
-                             " and those like it are rows with a label; `# ` starts a comment"));
+                numerics::text("line ", marked->number,
+                               " and those like it are rows with a label; `# ` starts a comment"));
         return result;
     }
 
     /// The start of a message about a row.
     [[nodiscard]] std::string place(std::size_t row) const {
-        return detail::text(name_, ", line ", line(row), ": ");
+        return numerics::text(name_, ", line ", line(row), ": ");
     }
 
 private:
@@ -161,7 +161,7 @@ private:
     void each_row(auto visit) const {
         constexpr std::size_t least_rows = 8, cells_a_block = 50'000;
         const detail::Shape& shape = layout_.shape;
-        detail::parallel_blocks(
+        numerics::parallel_blocks(
             rows(), least_rows + cells_a_block / width_, [&](std::size_t row, std::size_t end) {
                 for (detail::Cells cells; row < end; ++row) {
                     cells = detail::split(layout_.lines[row].text, shape.delimiter, shape.columns(),
@@ -177,7 +177,7 @@ private:
         std::optional<double> value = parse_number(cell, decimal_);
         if (!value && (dialect_.decimal || detail::is_one_of(decimal_, cell)))
             value = detail::parse_cell(cell, decimal_);
-        if (value && detail::is_finite(*value)) return *value;
+        if (value && numerics::is_finite(*value)) return *value;
         return no_number(row, cell, column, may_lack);
     }
 
@@ -186,9 +186,9 @@ private:
         const bool dashes = cell.find_first_not_of("-\u2013\u2014") == std::string_view::npos;
         if (may_lack && (dashes || detail::is_missing_mark(cell))) return NAN;
         const std::string what =
-            place(row) + (cell.empty() ? "" : detail::text('"', cell.substr(0, 40), "\" in ")) +
+            place(row) + (cell.empty() ? "" : numerics::text('"', cell.substr(0, 40), "\" in ")) +
             "column " + std::to_string(column + 1);
-        detail::require(!parse_number(cell, decimal_), what, " is not finite");
+        numerics::require(!parse_number(cell, decimal_), what, " is not finite");
         if (!std::isnan(detail::numbers_in({cell})[0]))
             detail::ask(Setting::decimal, what, " does not have the table's one decimal mark, '",
                         decimal_, "'");

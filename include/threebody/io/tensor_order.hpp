@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include <threebody/detail/ieee.hpp>
+#include <threebody/numerics/ieee.hpp>
 
 // The order of the tensors in a file of format 1. It follows from their names alone, so it can be
 // restored, and the checksum verified, after another program has saved them in its own order.

@@ -24,7 +24,7 @@ namespace threebody::io {
 [[nodiscard]] inline std::string checksum(std::initializer_list<std::string_view> parts) {
     boost::crc_32_type crc;
     for (const std::string_view part : parts) crc.process_bytes(part.data(), part.size());
-    const std::string digits = detail::text(std::hex, crc.checksum());
+    const std::string digits = numerics::text(std::hex, crc.checksum());
     return std::string(8 - digits.size(), '0') + digits;
 }
 
@@ -146,7 +146,7 @@ public:
     /// Throws std::invalid_argument with the file's name unless `rule` holds.
     template <class... Parts>
     void check(bool rule, const Parts&... parts) const {
-        detail::require(rule, name_, ": ", parts...);
+        numerics::require(rule, name_, ": ", parts...);
     }
 
     static constexpr ml::Index any = -1;

@@ -23,7 +23,7 @@ class Adam {
 public:
     explicit Adam(Network<Real>& network, const AdamOptions& options = {})
         : network_(&network), options_(options) {
-        detail::require(
+        numerics::require(
             options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 && options.beta2 < 1 &&
                 options.epsilon > 0 && options.weight_decay >= 0 && options.shrinkage >= 0,
             "Adam: the betas must lie in [0, 1), epsilon above 0 and the decay not below it");
@@ -68,9 +68,9 @@ private:
 
         template <class V>
         THREEBODY_INLINE void operator()(Index offset, const V& slope) const {
-            using detail::load, detail::store, detail::mad, std::sqrt;
+            using numerics::load, numerics::store, numerics::mad, std::sqrt;
             Real* first = moments + 2 * offset;
-            Real* second = first + detail::lane_count<V>;
+            Real* second = first + numerics::lane_count<V>;
             const V value = load<V>(parameters + offset);
             // Without the tiny term, the moments of an idle weight decay into slow subnormal
             // numbers.

@@ -65,14 +65,14 @@ public:
           options_(options),
           random_(random) {
         Rows<>& targets = training_.targets;
-        detail::require(targets.rows() >= 2 && test_.targets.rows() >= 1 &&
-                            targets.cols() == test_.targets.cols(),
-                        "Booster: it needs two training rows and one test row, of equal length");
+        numerics::require(targets.rows() >= 2 && test_.targets.rows() >= 1 &&
+                              targets.cols() == test_.targets.cols(),
+                          "Booster: it needs two training rows and one test row, of equal length");
         for (const Examples* set : {&training_, &test_}) {
-            detail::require(set->targets.allFinite() && set->inputs.allFinite(),
-                            "Booster: the data must be finite");
-            detail::require(set->inputs.size() == 0 || set->inputs.rows() == set->targets.rows(),
-                            "Booster: each input needs one target");
+            numerics::require(set->targets.allFinite() && set->inputs.allFinite(),
+                              "Booster: the data must be finite");
+            numerics::require(set->inputs.size() == 0 || set->inputs.rows() == set->targets.rows(),
+                              "Booster: each input needs one target");
         }
         ensemble_.moments = column_moments(targets);
         if (options.scaling == Scaling::common)

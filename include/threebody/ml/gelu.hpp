@@ -8,8 +8,8 @@
 
 #include <unsupported/Eigen/SpecialFunctions>
 
-#include <threebody/detail/eigen.hpp>
 #include <threebody/ml/rows.hpp>
+#include <threebody/numerics/eigen.hpp>
 
 namespace threebody::ml {
 
@@ -40,20 +40,20 @@ template <class V>
 /// the derivatives Phi(x) + x phi(x).
 template <class Real>
 THREEBODY_KERNEL void gelu(Real* values, Real* slopes, std::size_t count) {
-    using detail::mad;
+    using numerics::mad;
     // Eigen vectorises erf only for float.
     using V = std::conditional_t<Eigen::internal::packet_traits<Real>::HasErf &&
                                      std::is_same_v<Real, float>,
-                                 detail::Lanes<Real, 4>, Real>;
+                                 numerics::Lanes<Real, 4>, Real>;
     const V half(Real(0.5));
-    detail::for_lanes<V>(count, [&](std::size_t i, std::size_t left) {
-        const V x = detail::load_some<V>(values + i, left);
+    numerics::for_lanes<V>(count, [&](std::size_t i, std::size_t left) {
+        const V x = numerics::load_some<V>(values + i, left);
         const auto [erf, bell] = detail::erf_and_bell(V(x * V(std::numbers::sqrt2_v<Real> / 2)));
         const V share = mad(erf, half, half);
-        detail::store_some(values + i, left, V(x * share));
+        numerics::store_some(values + i, left, V(x * share));
         if (slopes != nullptr)
-            detail::store_some(slopes + i, left,
-                               mad(bell, V(std::numbers::inv_sqrtpi_v<Real>), share));
+            numerics::store_some(slopes + i, left,
+                                 mad(bell, V(std::numbers::inv_sqrtpi_v<Real>), share));
     });
 }
 

@@ -104,7 +104,7 @@ Index hold_tournament(std::vector<Index>& pool, Index competitors, Random& rando
 [[nodiscard]] inline Populations first_generation(Index genes, const BatchLoss& loss,
                                                   const GeneticOptions& options = {}) {
     detail::validate(options);
-    detail::require(genes >= 1, "first_generation: an individual needs a gene");
+    numerics::require(genes >= 1, "first_generation: an individual needs a gene");
     Populations state{Rows<>(options.populations * options.size, genes), {}};
     for (Index p = 0; p < options.populations; ++p) {
         state.genes.middleRows(p * options.size, options.size) =
@@ -174,9 +174,9 @@ inline void cull(Populations& state, const GeneticOptions& options, Index popula
 /// Advances all populations by one generation. If the loss throws, the state is unchanged.
 inline void evolve(Populations& state, const BatchLoss& loss, const GeneticOptions& options = {}) {
     detail::validate(options);
-    detail::require(state.genes.rows() == options.populations * options.size &&
-                        std::ssize(state.losses) == state.genes.rows(),
-                    "evolve: the state does not fit the options");
+    numerics::require(state.genes.rows() == options.populations * options.size &&
+                          std::ssize(state.losses) == state.genes.rows(),
+                      "evolve: the state does not fit the options");
     Rows<> children(options.populations * 2 * options.mates, state.genes.cols());
     detail::for_row_blocks(options.populations, 1,
                            [&](Index p, Index) { detail::breed(state, options, p, children); });

@@ -48,7 +48,7 @@ public:
     using Vector = Eigen::Matrix<Real, Eigen::Dynamic, 1>;
 
     explicit Layer(const Shape& shape) : shape_(shape), stride_(shape.inputs) {
-        detail::require(
+        numerics::require(
             shape.inputs > 0 && shape.outputs > 0 && shape.positions > 0 && shape.biases > 0 &&
                 shape.outputs % shape.biases == 0,
             "Layer: the sizes must be positive, and the biases must divide the outputs");

@@ -15,12 +15,12 @@ using Network = std::vector<Layer<Real>>;
 /// A network whose parameters are all zero.
 template <class Real = float>
 [[nodiscard]] Network<Real> make_network(const std::vector<Shape>& shapes) {
-    detail::require(!shapes.empty(), "make_network: it needs a layer");
+    numerics::require(!shapes.empty(), "make_network: it needs a layer");
     Network<Real> network;
     for (std::size_t i = 0; i < shapes.size(); ++i) {
-        detail::require(i == 0 || shapes[i].inputs * shapes[i].positions ==
-                                      shapes[i - 1].outputs * shapes[i - 1].positions,
-                        "make_network: layer ", i + 1, " does not fit the one before it");
+        numerics::require(i == 0 || shapes[i].inputs * shapes[i].positions ==
+                                        shapes[i - 1].outputs * shapes[i - 1].positions,
+                          "make_network: layer ", i + 1, " does not fit the one before it");
         network.emplace_back(shapes[i]);
     }
     return network;
@@ -119,9 +119,9 @@ void run(const Network<Real>& network, const RowsView<Real>& inputs, Take take) 
     constexpr Index batch = 32;
     const Shape& shape = network.front().shape();
     const Index features = shape.inputs * shape.positions;
-    detail::require(inputs.cols() >= features, "run: the network takes ", features, " values, not ",
-                    inputs.cols());
-    const Index block = batch * (1 + inputs.rows() / (batch * 4 * detail::thread_count()));
+    numerics::require(inputs.cols() >= features, "run: the network takes ", features,
+                      " values, not ", inputs.cols());
+    const Index block = batch * (1 + inputs.rows() / (batch * 4 * numerics::thread_count()));
     detail::for_row_blocks(inputs.rows(), block, [&](Index first, Index count) {
         Pass<Real> pass(network, batch);
         for (Index row = first; row < first + count; row += batch) {

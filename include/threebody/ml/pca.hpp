@@ -8,9 +8,9 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 
-#include <threebody/detail/eigen.hpp>
 #include <threebody/ml/random.hpp>
 #include <threebody/ml/rows.hpp>
+#include <threebody/numerics/eigen.hpp>
 
 namespace threebody::ml {
 
@@ -56,22 +56,22 @@ namespace detail {
 /// Subspace iteration, whose cost is linear in the size of the data. It stops when the variance
 /// that the axes capture has settled, and throws std::runtime_error if it does not.
 [[nodiscard]] inline Pca fit_pca(const RowsView<>& rows, Index components, Random random) {
-    detail::require(components >= 1 && components <= rows.cols() && components < rows.rows(),
-                    "fit_pca: ", components, " components need as many columns and more rows");
-    detail::require(rows.allFinite(), "fit_pca: the data must be finite");
+    numerics::require(components >= 1 && components <= rows.cols() && components < rows.rows(),
+                      "fit_pca: ", components, " components need as many columns and more rows");
+    numerics::require(rows.allFinite(), "fit_pca: the data must be finite");
     Pca pca{column_moments(rows).mean, {}, {}};
     const Index width = std::min(rows.cols(), 2 * components);
     Eigen::MatrixXd image = standard_normal(rows.cols(), width, random).cast<double>();
     Eigen::ArrayXd previous = Eigen::ArrayXd::Zero(components);
     for (int iteration = 0; iteration < 500; ++iteration) {
         Eigen::MatrixXd basis;
-        detail::serially([&] {
+        numerics::serially([&] {
             basis = image.householderQr().householderQ() *
                     Eigen::MatrixXd::Identity(rows.cols(), width);
         });
         image = detail::covariance_times(rows, pca.mean, basis);
         Eigen::ArrayXd variances;
-        detail::serially([&] {
+        numerics::serially([&] {
             const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> ritz(basis.transpose() * image);
             variances = ritz.eigenvalues().tail(components);
             pca.axes = (basis * ritz.eigenvectors().rightCols(components))
@@ -94,8 +94,8 @@ namespace detail {
 
 /// The coordinates of the rows along the axes, in their `units`.
 [[nodiscard]] inline Rows<> encode(const Pca& pca, const RowsView<>& rows) {
-    detail::require(rows.cols() == pca.mean.size(), "encode: the rows need ", pca.mean.size(),
-                    " values");
+    numerics::require(rows.cols() == pca.mean.size(), "encode: the rows need ", pca.mean.size(),
+                      " values");
     Rows<> codes(rows.rows(), pca.axes.rows());
     detail::for_row_blocks(rows.rows(), 256, [&](Index first, Index count) {
         codes.middleRows(first, count).noalias() =
@@ -106,8 +106,8 @@ namespace detail {
 
 /// Each row is decoded on its own, so its bits do not depend on the rest of the batch.
 [[nodiscard]] inline Rows<> decode(const Pca& pca, const RowsView<>& codes) {
-    detail::require(codes.cols() == pca.axes.rows(), "decode: a code needs ", pca.axes.rows(),
-                    " numbers");
+    numerics::require(codes.cols() == pca.axes.rows(), "decode: a code needs ", pca.axes.rows(),
+                      " numbers");
     Rows<> rows(codes.rows(), pca.mean.size());
     detail::for_row_blocks(codes.rows(), 64, [&](Index first, Index count) {
         RowVector row(pca.mean.size());

@@ -41,8 +41,8 @@ template <class Loss>
                             const Loss& slope, const Schedule& schedule, const AdamOptions& options,
                             Random random) {
     Network<> network = make_network(shapes);
-    detail::require(examples.rows() > 0 && examples.cols() == shapes.front().inputs + 1,
-                    "fit: it needs examples, each with the network's inputs and one target");
+    numerics::require(examples.rows() > 0 && examples.cols() == shapes.front().inputs + 1,
+                      "fit: it needs examples, each with the network's inputs and one target");
     randomise(network, random, network.size());
     Adam<> adam(network, options);
     Pass<> pass(network, schedule.batch);

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <span>
 
-#include <threebody/detail/lanes.hpp>
-#include <threebody/detail/parallel.hpp>
-#include <threebody/detail/scalar.hpp>
+#include <threebody/numerics/lanes.hpp>
+#include <threebody/numerics/parallel.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody::ml {
 
@@ -17,7 +17,7 @@ using Rows = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor
 
 /// Rows that are read in place: a `Rows`, a block of one, or a map of other memory.
 template <class Real = float>
-using RowsView = Eigen::Ref<const Rows<threebody::detail::Plain<Real>>>;
+using RowsView = Eigen::Ref<const Rows<numerics::Plain<Real>>>;
 
 using RowVector = Eigen::Matrix<float, 1, Eigen::Dynamic>;
 
@@ -35,7 +35,7 @@ struct Moments {
     void restore(Rows<>& rows) const {
         // Eigen would treat the ends of a row by its alignment, and so by its place in the batch.
         for (Index i = 0; i < rows.rows(); ++i) {
-            threebody::detail::transform_lanes(
+            numerics::transform_lanes(
                 static_cast<std::size_t>(rows.cols()), rows.row(i).data(),
                 [](const auto& x, const auto& scale, const auto& shift) {
                     return x * scale + shift;
@@ -69,7 +69,7 @@ template <class Real>
 
 namespace detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 
 /// Runs task(first, count) on consecutive blocks of rows, on all threads.
 template <class Task>

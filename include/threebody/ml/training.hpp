@@ -44,7 +44,7 @@ struct Schedule {
 template <class Step>
 void for_batches(Index samples, const Schedule& schedule, Random& random, const Progress& progress,
                  Step step) {
-    detail::require(
+    numerics::require(
         schedule.epochs > 0 && schedule.batch > 0 && schedule.rate > 0 && schedule.factor > 0,
         "train: the epochs, batch size, rate and decay factor must be positive");
     std::vector<Index> order(static_cast<std::size_t>(samples));

@@ -18,7 +18,7 @@ struct Architecture {
 
     /// The positions that are left after two convolutions of stride 3.
     [[nodiscard]] Index length() const {
-        detail::require(
+        numerics::require(
             features >= 9 && latent > 0 && channels > 0,
             "Architecture: it needs at least 9 features, a latent dimension and a channel");
         return features / 9;
@@ -100,7 +100,7 @@ public:
           decoding_(vae.decoder, options.schedule.batch),
           beta_(static_cast<Real>(options.beta)),
           distance_(options.distance) {
-        detail::require(options.beta >= 0, "VaeLoss: beta must not be negative");
+        numerics::require(options.beta >= 0, "VaeLoss: beta must not be negative");
         encoding_.prepare_training(vae.encoder);
         decoding_.prepare_training(vae.decoder);
         // The input is also the target, so it has a row for every feature, even those that the

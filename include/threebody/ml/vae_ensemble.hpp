@@ -18,9 +18,9 @@ using VaeEnsemble = Ensemble<Vae<>>;
 
 /// The latent curves of the rows, Algorithm 5: the members' latent points, one after another.
 [[nodiscard]] inline Rows<> encode(const VaeEnsemble& ensemble, const RowsView<>& rows) {
-    detail::require(!ensemble.stages.empty() && rows.cols() == ensemble.features(),
-                    "encode: the ensemble needs a member, and the rows ", ensemble.features(),
-                    " values");
+    numerics::require(!ensemble.stages.empty() && rows.cols() == ensemble.features(),
+                      "encode: the ensemble needs a member, and the rows ", ensemble.features(),
+                      " values");
     const Index latent = ensemble.stages.front().member.latent_size();
     Rows<> curves(rows.rows(), latent_size(ensemble));
     Rows<> residual = rows;
@@ -42,12 +42,12 @@ using VaeEnsemble = Ensemble<Vae<>>;
 /// The sum of the members' decoded contributions, Eq. (59). Curves that are cut short use only the
 /// first members.
 [[nodiscard]] inline Rows<> decode(const VaeEnsemble& ensemble, const RowsView<>& curves) {
-    detail::require(!ensemble.stages.empty(), "decode: the ensemble needs a member");
+    numerics::require(!ensemble.stages.empty(), "decode: the ensemble needs a member");
     const Index latent = ensemble.stages.front().member.latent_size();
     const Index members = curves.cols() / latent;
-    detail::require(curves.cols() % latent == 0 && members <= std::ssize(ensemble.stages),
-                    "decode: a latent curve of ", curves.cols(),
-                    " numbers does not fit the ensemble");
+    numerics::require(curves.cols() % latent == 0 && members <= std::ssize(ensemble.stages),
+                      "decode: a latent curve of ", curves.cols(),
+                      " numbers does not fit the ensemble");
     return ensemble.sum(curves.rows(), members, [&](const Vae<>& member, Index index, auto add) {
         run(member.decoder, curves.middleCols(index * latent, latent), add);
     });

@@ -40,7 +40,7 @@ struct LatentLossOptions {
         constexpr ml::Index batch = 32;
         const ml::Index block =
             batch *
-            std::clamp<ml::Index>(latent.rows() / (batch * 4 * detail::thread_count()) + 1, 1, 4);
+            std::clamp<ml::Index>(latent.rows() / (batch * 4 * numerics::thread_count()) + 1, 1, 4);
         ml::detail::for_row_blocks(latent.rows(), block, [&](ml::Index first, ml::Index count) {
             const ml::Rows<> potentials = codec.decode(latent.middleRows(first, count));
             const ml::Rows<> given = options.displacements

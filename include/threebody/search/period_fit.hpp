@@ -9,8 +9,8 @@
 #include <Eigen/LU>
 #include <unsupported/Eigen/LevenbergMarquardt>
 
-#include <threebody/detail/eigen.hpp>
-#include <threebody/detail/parallel.hpp>
+#include <threebody/numerics/eigen.hpp>
+#include <threebody/numerics/parallel.hpp>
 #include <threebody/search/arrays.hpp>
 
 namespace threebody::search {
@@ -101,7 +101,7 @@ private:
 
         std::span<const Point> points;
     };
-    using threebody::detail::require;
+    using numerics::require;
     require(periods.shape(0) == displacements.size() && periods.shape(1) == alphas.size(),
             "fit_log_period: the scan does not fit its axes");
     std::vector<Point> points;
@@ -115,7 +115,7 @@ private:
             "fit_log_period: the scan has too few points");
 
     PeriodFit fit{};
-    threebody::detail::serially([&] {
+    numerics::serially([&] {
         Problem problem(points);
         Eigen::VectorXd x = Eigen::VectorXd::Zero(10);
         x.head(2) << -4, 1;  // the period falls like alpha exp(-4 s)

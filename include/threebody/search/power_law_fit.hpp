@@ -24,8 +24,8 @@ struct PowerLawFit {
 [[nodiscard]] inline PowerLawFit fit_power_law(const Grid<double>& grid,
                                                std::span<const double> scaled,
                                                double displacement = 0) {
-    detail::require(scaled.size() == grid.size() && grid.size() >= 2,
-                    "fit_power_law: it needs one value for each of at least two steps");
+    numerics::require(scaled.size() == grid.size() && grid.size() >= 2,
+                      "fit_power_law: it needs one value for each of at least two steps");
     std::vector<double> log_radii(grid.size());
     for (std::size_t i = 0; i < grid.size(); ++i) log_radii[i] = std::log(grid[i]);
     const auto [intercept, slope] = boost::math::statistics::simple_ordinary_least_squares(

@@ -76,7 +76,7 @@ public:
                                    std::size_t first = 0) const {
         auto array = Array<Real>::from_shape({count, static_cast<std::size_t>(steps_)});
         const ml::Random root(seed);
-        detail::parallel_blocks(count, 32, [&](std::size_t begin, std::size_t end) {
+        numerics::parallel_blocks(count, 32, [&](std::size_t begin, std::size_t end) {
             for (std::size_t i = begin; i < end; ++i) {
                 Eigen::Map<Eigen::Matrix<Real, Eigen::Dynamic, 1>>(&array(i, 0), steps_) =
                     (*this)(PotentialDraw::from(root.stream(first + i))).template cast<Real>();
@@ -87,11 +87,11 @@ public:
 
 private:
     static ml::Index checked_steps(const GridShape& shape) {
-        detail::require(shape.steps >= 9 && shape.steps <= max_steps,
-                        "random potentials need 9 to ", max_steps, " steps, not ", shape.steps);
-        detail::require(shape.log_range > 0 && shape.log_range <= 100,
-                        "random potentials need a range of ln r in (0, 100], not ",
-                        shape.log_range);
+        numerics::require(shape.steps >= 9 && shape.steps <= max_steps,
+                          "random potentials need 9 to ", max_steps, " steps, not ", shape.steps);
+        numerics::require(shape.log_range > 0 && shape.log_range <= 100,
+                          "random potentials need a range of ln r in (0, 100], not ",
+                          shape.log_range);
         return static_cast<ml::Index>(shape.steps);
     }
 

@@ -8,7 +8,7 @@
 
 #include <unsupported/Eigen/LevenbergMarquardt>
 
-#include <threebody/detail/eigen.hpp>
+#include <threebody/numerics/eigen.hpp>
 #include <threebody/search/codec.hpp>
 #include <threebody/search/finding.hpp>
 #include <threebody/search/gap_residuals.hpp>
@@ -24,7 +24,7 @@ struct RefineOptions {
 
 namespace detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 
 /// The potential at some parameters, and its derivatives by them as columns.
 struct Tangent {
@@ -93,8 +93,8 @@ public:
           options_(options),
           tolerance_(loss_tolerance(codec.shape(), score)),
           residuals_(codec.shape().grid(), score) {
-        detail::require(options.splines >= 4,
-                        "RefineOptions: a cubic basis has at least 4 splines");
+        numerics::require(options.splines >= 4,
+                          "RefineOptions: a cubic basis has at least 4 splines");
         const auto steps = static_cast<ml::Index>(codec.shape().steps);
         ml::Index count = std::clamp<ml::Index>(
             std::min(static_cast<ml::Index>(score.poles), steps) / 4, 4, options.splines);
@@ -103,7 +103,7 @@ public:
             const ml::Rows<double>& b = basis.functions =
                 spline_basis(Eigen::ArrayXd::LinSpaced(steps, 0, 1), 3,
                              Eigen::ArrayXd::LinSpaced(count - 2, 0, 1).segment(1, count - 4));
-            detail::serially(
+            numerics::serially(
                 [&] { basis.projection = (b.transpose() * b).inverse() * b.transpose(); });
             if (count == 4) break;
         }

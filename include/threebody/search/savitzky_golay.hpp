@@ -12,8 +12,8 @@ class SavitzkyGolay {
 public:
     /// The window is odd and at least 5.
     explicit SavitzkyGolay(ml::Index window) : half_(window / 2) {
-        detail::require(window >= 5 && window % 2 == 1,
-                        "SavitzkyGolay: the window must be odd and at least 5");
+        numerics::require(window >= 5 && window % 2 == 1,
+                          "SavitzkyGolay: the window must be odd and at least 5");
         offsets_ = Eigen::ArrayXd::LinSpaced(window, -static_cast<double>(half_),
                                              static_cast<double>(half_));
         // Gram's polynomials, which are orthogonal on the window.
@@ -31,7 +31,7 @@ public:
         const Eigen::Ref<const Eigen::VectorXd>& values) const {
         const ml::Index window = gram_.rows();
         const ml::Index size = values.size();
-        detail::require(size >= window, "SavitzkyGolay: the window is longer than the data");
+        numerics::require(size >= window, "SavitzkyGolay: the window is longer than the data");
         Eigen::VectorXd smooth(size);
         const Eigen::Vector4d head = gram_.transpose().lazyProduct(values.head(window));
         const Eigen::Vector4d tail = gram_.transpose().lazyProduct(values.tail(window));

@@ -20,7 +20,7 @@ template <class Family, class Measure>
 [[nodiscard]] Array<double> scan(std::span<const double> parameters, std::span<const double> alphas,
                                  const Channel& channel, Family family, Measure measure) {
     auto result = Array<double>::from_shape({parameters.size(), alphas.size()});
-    threebody::detail::parallel_for(parameters.size(), [&](std::size_t i) {
+    numerics::parallel_for(parameters.size(), [&](std::size_t i) {
         const Potential<double> potential = family(parameters[i]);
         for (std::size_t j = 0; j < alphas.size(); ++j) {
             result(i, j) = std::optional<double>(measure(Coupling(potential, channel, alphas[j])))
@@ -34,14 +34,14 @@ template <class Family, class Measure>
 /// the next sample. Two in the same interval would hide each other, so that throws.
 [[nodiscard]] inline std::vector<double> sampled_log_poles(const Coupling<double>& h,
                                                            std::size_t samples = 100'000) {
-    threebody::detail::require(samples >= 2, "sampled_log_poles: it needs two samples");
+    numerics::require(samples >= 2, "sampled_log_poles: it needs two samples");
     const Window<double> window = h.window();
     const double spacing = window.length() / static_cast<double>(samples - 1);
     std::vector<double> poles = h.log_poles();
     for (double& pole : poles)
         pole = window.lower + spacing * std::ceil((pole - window.lower) / spacing);
-    threebody::detail::require(std::ranges::adjacent_find(poles) == poles.end(),
-                               "sampled_log_poles: the samples do not resolve the poles");
+    numerics::require(std::ranges::adjacent_find(poles) == poles.end(),
+                      "sampled_log_poles: the samples do not resolve the poles");
     return poles;
 }
 

@@ -5,8 +5,8 @@
 #include <Eigen/LU>
 #include <unsupported/Eigen/Splines>
 
-#include <threebody/detail/eigen.hpp>
 #include <threebody/ml/rows.hpp>
+#include <threebody/numerics/eigen.hpp>
 
 namespace threebody::search {
 
@@ -31,7 +31,7 @@ namespace threebody::search {
 /// at the points. The knots lie midway between the inner nodes, as in SciPy; two nodes give a line.
 [[nodiscard]] inline ml::Rows<double> quadratic_interpolation(ml::Index count,
                                                               const Eigen::ArrayXd& points) {
-    detail::require(count >= 2, "quadratic_interpolation: it needs two nodes");
+    numerics::require(count >= 2, "quadratic_interpolation: it needs two nodes");
     const ml::Index degree = std::min<ml::Index>(2, count - 1);
     const Eigen::ArrayXd nodes = Eigen::ArrayXd::LinSpaced(count, 0, 1);
     const Eigen::ArrayXd knots =

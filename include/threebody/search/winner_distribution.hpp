@@ -13,7 +13,7 @@ class WinnerDistribution {
 public:
     /// Throws under two winners.
     explicit WinnerDistribution(const ml::RowsView<>& winners) {
-        threebody::detail::require(winners.rows() >= 2, "WinnerDistribution: it needs two winners");
+        numerics::require(winners.rows() >= 2, "WinnerDistribution: it needs two winners");
         mean_ = ml::column_moments(winners).mean;
         root_ = (winners.rowwise() - mean_) / std::sqrt(static_cast<float>(winners.rows() - 1));
     }

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
+#include <threebody/numerics/parallel.hpp>
 #include <threebody/spectral/detail/convoy.hpp>
 #include <threebody/spectral/flow.hpp>
 

@@ -48,7 +48,8 @@ struct Test {
 /// sigma^2 (1 + theta)(1 + K / theta) stands for sigma^2 theta of the trace.
 [[nodiscard]] inline double noise_variance(const SampleSpectrum& spectrum, std::size_t outliers) {
     const std::vector<double>& values = spectrum.eigenvalues();
-    detail::require(outliers <= values.size(), "noise_variance: there are not so many eigenvalues");
+    numerics::require(outliers <= values.size(),
+                      "noise_variance: there are not so many eigenvalues");
     if (outliers == 0) return spectrum.mean_variance();
     const double k = spectrum.ratio();
     const auto p = static_cast<double>(spectrum.variables());
@@ -68,7 +69,7 @@ struct Test {
     };
     const double most = spectrum.mean_variance();
     if (bulk == 0 || surplus(most) >= 0) return bulk == 0 ? 0 : most;
-    return detail::root(surplus, bulk / p / 2, most);
+    return numerics::root(surplus, bulk / p / 2, most);
 }
 
 }  // namespace threebody::spectral

@@ -26,11 +26,12 @@ public:
         : values_(std::move(eigenvalues)),
           degrees_(degrees),
           variables_(variables > 0 ? variables : values_.size()) {
-        using detail::require;
+        using numerics::require;
         require(degrees >= 2 && values_.size() >= 2,
                 "a spectrum needs at least two eigenvalues and two degrees of freedom");
         require(values_.size() <= variables_, "there are more eigenvalues than variables");
-        require(detail::all_finite(values_.data(), values_.size()), "an eigenvalue is not finite");
+        require(numerics::all_finite(values_.data(), values_.size()),
+                "an eigenvalue is not finite");
         std::ranges::sort(values_, std::greater{});
         const std::size_t rank = std::min(degrees_, variables_);
         require(values_.size() >= rank, "the spectrum is incomplete: it has ", values_.size(),
@@ -117,13 +118,13 @@ namespace detail {
 [[nodiscard]] inline std::vector<double> covariance_eigenvalues(
     const Eigen::Ref<const Eigen::MatrixXd>& covariance) {
     detail::check_shape(covariance.rows(), covariance.cols());
-    detail::require(covariance.allFinite() && is_symmetric(covariance),
-                    "a covariance matrix must be finite, square and symmetric");
+    numerics::require(covariance.allFinite() && is_symmetric(covariance),
+                      "a covariance matrix must be finite, square and symmetric");
     std::vector<Eigen::Index> varying;
     for (Eigen::Index j = 0; j < covariance.cols(); ++j) {
         if (!covariance.col(j).isZero(0)) varying.push_back(j);
     }
-    detail::require(!varying.empty(), "the covariance matrix is zero");
+    numerics::require(!varying.empty(), "the covariance matrix is zero");
     const double unit = covariance.cwiseAbs().maxCoeff();
     Eigen::MatrixXd scaled = covariance(varying, varying) / unit;
     return detail::eigenvalues(scaled, unit);

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include <threebody/detail/root.hpp>
+#include <threebody/numerics/root.hpp>
 #include <threebody/spectral/marchenko_pastur.hpp>
 
 namespace threebody::spectral {
@@ -25,7 +25,7 @@ struct Dimensions {
 
 /// Nothing where the spectrum has no modes: beyond its edge, or in a gap.
 [[nodiscard]] inline std::optional<Dimensions> dimensions(const Spectrum& spectrum, double scale) {
-    detail::require(scale > 0 && std::isfinite(scale), "dimensions: the scale must be positive");
+    numerics::require(scale > 0 && std::isfinite(scale), "dimensions: the scale must be positive");
     const auto [density, share, slope] = spectrum.modes(scale);
     const double mass = share / (scale * density);
     const double quartic = mass * (3 + slope) - 2;
@@ -43,8 +43,8 @@ struct Dimensions {
 /// 400 scales, evenly in ln x.
 [[nodiscard]] inline std::optional<double> lambda0_squared(const Spectrum& spectrum, double low,
                                                            double high) {
-    detail::require(low > 0 && low < high && std::isfinite(high),
-                    "lambda0_squared: the range must have 0 < low < high");
+    numerics::require(low > 0 && low < high && std::isfinite(high),
+                      "lambda0_squared: the range must have 0 < low < high");
     const auto octic = [&](double scale) -> double {
         const std::optional<Dimensions> here = dimensions(spectrum, scale);
         return here ? here->coupling(8) : NAN;
@@ -53,7 +53,7 @@ struct Dimensions {
     double before = octic(low);
     for (int i = 1; i < 400; ++i) {
         const double after = octic(low * factor);
-        if (before < 0 && after >= 0) return detail::root(octic, low, low * factor);
+        if (before < 0 && after >= 0) return numerics::root(octic, low, low * factor);
         before = after;
         low *= factor;
     }

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include <threebody/detail/ieee.hpp>
+#include <threebody/numerics/ieee.hpp>
 
 namespace threebody::spectral {
 

@@ -25,14 +25,14 @@ class Empirical final : public Spectrum {
 public:
     explicit Empirical(std::vector<double> eigenvalues, const EmpiricalOptions& options = {})
         : staircase_(options.staircase) {
-        detail::require(options.smoothing > 0 && std::isfinite(options.smoothing),
-                        "Empirical: the smoothing must be positive");
-        detail::require(
+        numerics::require(options.smoothing > 0 && std::isfinite(options.smoothing),
+                          "Empirical: the smoothing must be positive");
+        numerics::require(
             std::ranges::all_of(eigenvalues, [](double x) { return x >= 0 && std::isfinite(x); }),
             "Empirical: the eigenvalues must be finite and not negative");
         std::erase(eigenvalues, 0.0);
-        detail::require(eigenvalues.size() >= 2 && options.drop <= eigenvalues.size() - 2,
-                        "Empirical: at least two positive eigenvalues must be left");
+        numerics::require(eigenvalues.size() >= 2 && options.drop <= eigenvalues.size() - 2,
+                          "Empirical: at least two positive eigenvalues must be left");
         std::ranges::sort(eigenvalues, std::greater{});
         top_ = eigenvalues[options.drop];
         for (std::size_t i = options.drop; i < eigenvalues.size(); ++i) {
@@ -42,7 +42,7 @@ public:
         const double mean = std::reduce(depths_.begin(), depths_.end()) / count();
         double squares = 0;
         for (const double depth : depths_) squares += (depth - mean) * (depth - mean);
-        detail::require(squares > 0, "Empirical: the eigenvalues are all equal");
+        numerics::require(squares > 0, "Empirical: the eigenvalues are all equal");
         width_ = options.smoothing * std::sqrt(squares / count()) * std::pow(count(), -0.2);
     }
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include <threebody/detail/eigen.hpp>
+#include <threebody/numerics/eigen.hpp>
 // After the header above, which must be the first to include Eigen.
 #include <Eigen/LU>
 

@@ -28,8 +28,8 @@ struct FlowOptions {
 [[nodiscard]] inline Scales noise_scales(const MarchenkoPastur& law, std::size_t size) {
     std::optional<double> start = lambda0_squared(law);
     if (!start) {
-        start = detail::root([&](double x) { return law.share(x) - 0.5; }, 0,
-                             law.scale(std::max(law.bottom(), law.top() / 10)));
+        start = numerics::root([&](double x) { return law.share(x) - 0.5; }, 0,
+                               law.scale(std::max(law.bottom(), law.top() / 10)));
     }
     return {*start, 1 / (static_cast<double>(size) * law.mean()), field_unit(law, *start)};
 }

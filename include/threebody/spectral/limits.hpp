@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include <threebody/detail/ieee.hpp>
+#include <threebody/numerics/ieee.hpp>
 
 /// Input past these limits is refused with std::invalid_argument.
 namespace threebody::spectral::limits {

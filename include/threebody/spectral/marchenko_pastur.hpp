@@ -16,10 +16,10 @@ class MarchenkoPastur final : public Spectrum {
 public:
     explicit MarchenkoPastur(double ratio, double variance = 1)
         : q_(std::sqrt(std::min(ratio, 1 / ratio))), mean_(variance * std::max(ratio, 1.0)) {
-        detail::require(ratio >= 1e-12 && ratio <= 1e12,
-                        "MarchenkoPastur: the ratio must lie between 1e-12 and 1e12");
-        detail::require(variance >= 1e-100 && variance <= 1e100,
-                        "MarchenkoPastur: the variance must lie between 1e-100 and 1e100");
+        numerics::require(ratio >= 1e-12 && ratio <= 1e12,
+                          "MarchenkoPastur: the ratio must lie between 1e-12 and 1e12");
+        numerics::require(variance >= 1e-100 && variance <= 1e100,
+                          "MarchenkoPastur: the variance must lie between 1e-100 and 1e100");
     }
 
     /// The mean and the edges of the eigenvalues.

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include <threebody/detail/ieee.hpp>
+#include <threebody/numerics/ieee.hpp>
 
 namespace threebody::spectral {
 

@@ -24,14 +24,15 @@ struct DetectOptions {
 
     /// The most permutations that a test may need.
     [[nodiscard]] std::size_t most_permutations() const {
-        detail::require(level > 0 && level < 1, "detect: the level must lie between 0 and 1");
+        numerics::require(level > 0 && level < 1, "detect: the level must lie between 0 and 1");
         const double most = permutations > 0 ? static_cast<double>(permutations)
                                              : std::max(199.0, std::ceil(5 / level) - 1);
-        detail::require(most <= limits::permutations, "detect: this needs more than the limit of ",
-                        limits::permutations, " permutations");
-        detail::require(2 / (most + 1) <= level, "detect: ", most,
-                        " permutations are too few for this level; it takes ",
-                        std::ceil(2 / level) - 1);
+        numerics::require(most <= limits::permutations,
+                          "detect: this needs more than the limit of ", limits::permutations,
+                          " permutations");
+        numerics::require(2 / (most + 1) <= level, "detect: ", most,
+                          " permutations are too few for this level; it takes ",
+                          std::ceil(2 / level) - 1);
         return static_cast<std::size_t>(most);
     }
 };

@@ -40,10 +40,10 @@ struct Box {
     [[nodiscard]] std::vector<Couplings> centres() const {
         std::size_t count = 1;
         for (const Axis& axis : {leading, quartic, sextic}) {
-            detail::require(axis.low <= axis.high && axis.cells > 0,
-                            "Box: each axis needs low <= high, and at least one cell");
-            detail::require(axis.cells <= limits::cells / count,
-                            "Box: it has more than the limit of ", limits::cells, " cells");
+            numerics::require(axis.low <= axis.high && axis.cells > 0,
+                              "Box: each axis needs low <= high, and at least one cell");
+            numerics::require(axis.cells <= limits::cells / count,
+                              "Box: it has more than the limit of ", limits::cells, " cells");
             count *= axis.cells;
         }
         std::vector<Couplings> points;
@@ -89,8 +89,8 @@ struct Region {
 [[nodiscard]] inline Region symmetric_region(const Spectrum& spectrum, const Box& box,
                                              const Scales& scales,
                                              const RegionOptions& options = {}) {
-    detail::require(options.least_mass >= 0,
-                    "symmetric_region: the least mass must not be negative");
+    numerics::require(options.least_mass >= 0,
+                      "symmetric_region: the least mass must not be negative");
     const std::vector<Couplings> starts = box.centres();
     const bool has_mass = options.flow.model.scheme == Scheme::symmetric;
     const double least = options.least_mass * scales.end;

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include <threebody/detail/scalar.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 // An eigenvalue lambda of a covariance matrix has the squared momentum 1/lambda - 1/lambda_top. The
 // scale x = k^2 is such a squared momentum, and flows run from large x down to small x.
@@ -12,7 +12,7 @@
 namespace threebody::spectral {
 
 namespace detail {
-using namespace threebody::detail;
+using namespace numerics;
 }
 
 /// The distribution of squared momenta at one scale.
@@ -41,8 +41,8 @@ public:
 class PowerLaw final : public Spectrum {
 public:
     explicit PowerLaw(double dimension) : half_(dimension / 2) {
-        detail::require(dimension > 0 && std::isfinite(dimension),
-                        "PowerLaw: the dimension must be positive");
+        numerics::require(dimension > 0 && std::isfinite(dimension),
+                          "PowerLaw: the dimension must be positive");
     }
 
     [[nodiscard]] Modes modes(double scale) const override {

@@ -17,7 +17,7 @@ namespace threebody::spectral {
                                                  const Random& random) {
     detail::check_shape(samples, variables);
     Eigen::MatrixXd noise(samples, variables);
-    detail::parallel_for(variables, [&](std::size_t j) {
+    numerics::parallel_for(variables, [&](std::size_t j) {
         Random own = random.stream(j);
         for (double& entry : noise.col(static_cast<Eigen::Index>(j))) entry = own.normal();
     });
@@ -35,10 +35,10 @@ struct Signal {
 /// rank and the number of columns; use another stream than for the noise.
 [[nodiscard]] inline Eigen::MatrixXd with_signal(Eigen::MatrixXd noise, const Signal& signal,
                                                  const Random& random) {
-    detail::require(std::cmp_less_equal(signal.rank, noise.cols()),
-                    "with_signal: the rank must not exceed the number of variables");
-    detail::require(signal.strength >= 0 && std::isfinite(signal.strength),
-                    "with_signal: the strength must be finite and not negative");
+    numerics::require(std::cmp_less_equal(signal.rank, noise.cols()),
+                      "with_signal: the rank must not exceed the number of variables");
+    numerics::require(signal.strength >= 0 && std::isfinite(signal.strength),
+                      "with_signal: the strength must be finite and not negative");
     if (signal.rank == 0 || signal.strength == 0) return noise;
     const double ratio = static_cast<double>(noise.cols()) / static_cast<double>(noise.rows());
     const double stretch = std::sqrt(1 + signal.strength * std::sqrt(ratio)) - 1;
@@ -48,7 +48,7 @@ struct Signal {
             directions.col(j) -= directions.col(i).dot(directions.col(j)) * directions.col(i);
         directions.col(j).normalize();
     }
-    detail::serially([&] {
+    numerics::serially([&] {
         const Eigen::MatrixXd along = stretch * noise * directions;
         noise.noalias() += along * directions.transpose();
     });

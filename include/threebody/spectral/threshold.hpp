@@ -36,14 +36,14 @@ struct Threshold {
 [[nodiscard]] inline Threshold shrinking_threshold(const std::function<Region(double)>& region_at,
                                                    const ThresholdOptions& options = {},
                                                    const Progress& progress = {}) {
-    detail::require(options.strongest > 0 && options.steps > 0 && options.halvings >= 0,
-                    "shrinking_threshold: the scan needs a positive strength and a step");
+    numerics::require(options.strongest > 0 && options.steps > 0 && options.halvings >= 0,
+                      "shrinking_threshold: the scan needs a positive strength and a step");
     const Region noise = region_at(0);
     int done = 0;
     const auto measure = [&](double strength) {
         const Region region = strength == 0 ? noise : region_at(strength);
-        detail::require(region.cells.size() == noise.cells.size(),
-                        "shrinking_threshold: the box must stay the same");
+        numerics::require(region.cells.size() == noise.cells.size(),
+                          "shrinking_threshold: the box must stay the same");
         if (region.count(Cell::unknown) > 0)
             throw std::runtime_error("shrinking_threshold: a trajectory has no known end");
         Shrinkage result{strength, region.size(), 0};

@@ -8,8 +8,8 @@
 #include <boost/math/quadrature/gauss.hpp>
 #include <boost/math/special_functions/airy.hpp>
 
-#include <threebody/detail/eigen.hpp>
-#include <threebody/detail/root.hpp>
+#include <threebody/numerics/eigen.hpp>
+#include <threebody/numerics/root.hpp>
 #include <threebody/spectral/spectrum.hpp>
 
 namespace threebody::spectral {
@@ -17,7 +17,7 @@ namespace threebody::spectral {
 /// The chance that a Tracy-Widom variable for real matrices exceeds s, to about 1e-12 relative.
 /// It is 1 - det(1 - K) for the kernel Ai((x + y) / 2) / 2 on (s, infinity).
 [[nodiscard]] inline double tracy_widom_tail(double s) {
-    detail::require(!std::isnan(s), "tracy_widom_tail: the argument is not a number");
+    numerics::require(!std::isnan(s), "tracy_widom_tail: the argument is not a number");
     if (s < -9) return 1;
     if (s > 100) return 0;
     using Rule = boost::math::quadrature::gauss<double, 30>;
@@ -58,12 +58,12 @@ namespace threebody::spectral {
 
 /// The s that is exceeded with this chance.
 [[nodiscard]] inline double tracy_widom_threshold(double tail) {
-    detail::require(tail >= 1e-250 && tail < 1,
-                    "tracy_widom_threshold: the chance must lie between 1e-250 and 1");
+    numerics::require(tail >= 1e-250 && tail < 1,
+                      "tracy_widom_threshold: the chance must lie between 1e-250 and 1");
     // The tail is below exp(-2/3 s^(3/2)).
     const double high = std::pow(-1.5 * std::log(tail), 2.0 / 3);
-    return detail::root([&](double s) { return std::log(tracy_widom_tail(s) / tail); },
-                        tail < 0.5 ? -2 : -10, high);
+    return numerics::root([&](double s) { return std::log(tracy_widom_tail(s) / tail); },
+                          tail < 0.5 ? -2 : -10, high);
 }
 
 }  // namespace threebody::spectral

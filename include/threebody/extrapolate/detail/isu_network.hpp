@@ -4,14 +4,14 @@
 #include <cmath>
 #include <cstddef>
 
-#include <threebody/detail/decay.hpp>
+#include <threebody/numerics/decay.hpp>
 #include <threebody/random.hpp>
 
 // The 2-8-1 network, for plain numbers and for SIMD lanes.
 
 namespace threebody::extrapolate::detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 
 inline constexpr std::size_t hidden_units = 8;
 inline constexpr std::size_t weight_count = 4 * hidden_units + 1;

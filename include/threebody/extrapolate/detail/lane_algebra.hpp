@@ -5,14 +5,14 @@
 #include <cstddef>
 #include <span>
 
-#include <threebody/detail/lanes.hpp>
+#include <threebody/numerics/lanes.hpp>
 
 // Small dense algebra with another problem on each SIMD lane, which Eigen does not offer. Sizes are
 // multiples of three, and each loop keeps a tile of 3 x 3 sums in registers.
 
 namespace threebody::extrapolate::detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 
 template <class V, std::size_t N>
 using LaneMatrix = std::array<std::array<V, N>, N>;

@@ -65,7 +65,7 @@ public:
             rayleigh_ritz();
             if (basis_.size() >= enough) return std::move(modes_);
         }
-        throw Stalled("the count of the levels did not settle");
+        throw NotConverged("the count of the levels did not settle");
     }
 
 private:
@@ -100,7 +100,7 @@ private:
             if (found < ritz.size() && ritz[found].value > 1) return found > 0 && !space.can_grow();
             return found > 0 || hidden_share(space.hessenberg()) * noise.norm() < unlikely_share;
         });
-        if (pairs.empty()) throw Stalled("the count of the levels did not settle");
+        if (pairs.empty()) throw NotConverged("the count of the levels did not settle");
         for (std::size_t i = 0; i < found; ++i) append(space.combine(pairs[i].coefficients));
         if (found > 0) return true;
         for (const Ritz& pair : pairs) modes_.values.push_back(pair.value);

@@ -158,7 +158,8 @@ private:
         Modes(Matrix matrix, const Vector& barrier) {
             matrix.diagonal() += barrier;
             const Eigen::SelfAdjointEigenSolver<Matrix> solver(matrix);
-            if (solver.info() != Eigen::Success) throw Stalled("an axis could not be diagonalised");
+            if (solver.info() != Eigen::Success)
+                throw NotConverged("an axis could not be diagonalised");
             energies = solver.eigenvalues();
             // Their far tails would make subnormal products, which are slow.
             vectors = (solver.eigenvectors().array().abs() > 1e-15)

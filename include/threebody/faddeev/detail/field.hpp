@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <numbers>
 
-#include <threebody/detail/lanes.hpp>
 #include <threebody/faddeev/detail/axis.hpp>
 #include <threebody/faddeev/trimer_grid.hpp>
+#include <threebody/numerics/lanes.hpp>
 
 // A Faddeev component is the sum over even l of phi_l(x, y) sqrt(2l + 1) P_l(u) / (x y). Here x is
 // the distance of the pair, y that of the spectator from its centre times 2 / sqrt(3), and u the

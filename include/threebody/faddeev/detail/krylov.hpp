@@ -12,17 +12,13 @@
 
 #include <Eigen/Eigenvalues>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/rules.hpp>
+#include <threebody/numerics/outcome.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 // Eigen's own GMRES uses Householder reflections on one thread, and has no Arnoldi eigensolver.
 
 namespace threebody::faddeev::detail {
-
-/// An iteration that did not settle.
-struct Stalled : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
 
 template <class T>
 using LinearMap = std::function<VectorOf<T>(const VectorOf<T>&)>;
@@ -153,7 +149,7 @@ struct Ritz {
 [[nodiscard]] inline std::vector<Ritz> leading_pairs(const Matrix& hessenberg, std::size_t count) {
     const Index n = hessenberg.cols();
     const Eigen::EigenSolver<Matrix> solver(hessenberg.topRows(n));
-    if (solver.info() != Eigen::Success) throw Stalled("the Arnoldi iteration broke down");
+    if (solver.info() != Eigen::Success) throw NotConverged("the Arnoldi iteration broke down");
     const Vector values = solver.eigenvalues().real();
     std::vector<Index> ranking(static_cast<std::size_t>(n));
     std::iota(ranking.begin(), ranking.end(), 0);

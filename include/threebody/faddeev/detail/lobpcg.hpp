@@ -9,8 +9,8 @@
 
 #include <Eigen/Eigenvalues>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/krylov.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 // The lowest eigenpairs of a symmetric operator, by the locally optimal block preconditioned
 // conjugate gradient method: Knyazev, SIAM J. Sci. Comput. 23, 517 (2001). The basis is kept
@@ -108,7 +108,7 @@ public:
           gains_(Vector::Constant(block_, std::numeric_limits<double>::infinity())) {
         basis_.leftCols(block_) = start;
         extend(block_);
-        if (size_ < block_) throw Stalled("the mesh has too few points for these levels");
+        if (size_ < block_) throw NotConverged("the mesh has too few points for these levels");
         rayleigh_ritz({});
     }
 
@@ -131,7 +131,7 @@ public:
             const Eigen::ArrayXd fall = before - projected_.diagonal().head(block_);
             gains_ = gains_.array().max(slow_steps * (fall - rounding_));
         }
-        throw Stalled("the eigenvalue iteration did not settle");
+        throw NotConverged("the eigenvalue iteration did not settle");
     }
 
 private:
@@ -147,7 +147,7 @@ private:
             correction = (*preconditioner_)(residual, basis_.col(i), projected_(i, i));
             gains_[i] = residual.dot(correction);
         });
-        if (!gains_.allFinite()) throw Stalled("the eigenvalue iteration broke down");
+        if (!gains_.allFinite()) throw NotConverged("the eigenvalue iteration broke down");
         extend(std::ssize(active));
     }
 

@@ -110,8 +110,8 @@ private:
         std::vector<std::vector<double>> shifts;
         try {
             solver.run();
-        } catch (const Stalled& stalled) {
-            result.failure = stalled.what();
+        } catch (const NotConverged& failure) {
+            result.failure = failure.what();
             too_wide_ = too_wide_ || dynamic_cast<const TooWide*>(&stalled) != nullptr;
         }
         const std::vector<Estimate> levels = solver.levels();
@@ -119,9 +119,9 @@ private:
             if (result.converged() && !levels.empty())
                 shifts = system_->for_variants(
                     [&](const Problem& variant) { return solver.shifts(variant); });
-        } catch (const Stalled& stalled) {
+        } catch (const NotConverged& failure) {
             result.failure =
-                text("the table's share of the error could not be found: ", stalled.what());
+                text("the table's share of the error could not be found: ", failure.what());
         }
         result.more_levels = solver.more_levels();
         result.grid = rescaled(solver.grid(), system_->length());

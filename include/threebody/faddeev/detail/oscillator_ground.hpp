@@ -4,7 +4,7 @@
 #include <limits>
 #include <stdexcept>
 
-#include <threebody/detail/eigen.hpp>
+#include <threebody/numerics/eigen.hpp>
 
 namespace threebody::faddeev::detail::oscillator {
 

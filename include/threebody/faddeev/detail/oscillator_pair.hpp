@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/eigen.hpp>
-#include <threebody/detail/scalar.hpp>
+#include <threebody/numerics/eigen.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 // The pair potential between S-wave oscillator states. These are the only integrals, for two bodies
 // and for three.
@@ -93,9 +93,8 @@ void radial_functions(const Array& x, Eigen::MatrixXd& u) {
         Nodes v;
         for (Index i = 0; i < x.size(); ++i) {
             v[i] = x[i] > 0 ? (high - low) * potential(length * x[i]) : 0;
-            threebody::detail::require(
-                std::isfinite(v[i]),
-                "oscillator: the potential is not finite at r = ", length * x[i]);
+            numerics::require(std::isfinite(v[i]),
+                              "oscillator: the potential is not finite at r = ", length * x[i]);
         }
         if ((v == 0).all()) continue;
         radial_functions(x, u);
@@ -110,7 +109,7 @@ void radial_functions(const Array& x, Eigen::MatrixXd& u) {
         } else if (middle > low && middle < high && high > 1e-20 && tried < max_panels) {
             panels.insert(panels.end(), {{middle, high}, {low, middle}});
         } else {
-            throw std::runtime_error(threebody::detail::text(
+            throw std::runtime_error(numerics::text(
                 "oscillator: the integrals of the potential do not converge near r = ",
                 length * middle, "; it is too singular or too rough there"));
         }

@@ -7,9 +7,9 @@
 #include <optional>
 #include <utility>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/pair_equation.hpp>
 #include <threebody/faddeev/dimer_types.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 // The two-body equation on ever finer meshes, until its results settle.
 

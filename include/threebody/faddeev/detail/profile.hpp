@@ -7,8 +7,8 @@
 #include <numbers>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/exchange.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 namespace threebody::faddeev::detail {
 

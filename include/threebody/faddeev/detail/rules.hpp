@@ -10,14 +10,14 @@
 
 #include <boost/math/special_functions/legendre.hpp>
 
-#include <threebody/detail/eigen.hpp>
-#include <threebody/detail/scalar.hpp>
+#include <threebody/numerics/eigen.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 // Quadrature rules and the reference element, both on [-1, 1].
 
 namespace threebody::faddeev::detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 using Eigen::Index;
 template <class T>
 using MatrixOf = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;

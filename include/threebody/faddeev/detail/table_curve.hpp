@@ -7,10 +7,10 @@
 #include <variant>
 #include <vector>
 
-#include <threebody/detail/smooth_curve.hpp>
 #include <threebody/faddeev/detail/inner_continuation.hpp>
 #include <threebody/faddeev/detail/outer_continuation.hpp>
 #include <threebody/faddeev/detail/table_rows.hpp>
+#include <threebody/numerics/smooth_curve.hpp>
 
 namespace threebody::faddeev::detail {
 

@@ -6,11 +6,11 @@
 #include <numbers>
 #include <span>
 
-#include <threebody/detail/scalar.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody::faddeev::detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 
 /// A view of the rows of a potential's table.
 struct TableRows {

@@ -10,8 +10,8 @@
 
 #include <boost/math/tools/minima.hpp>
 
-#include <threebody/detail/eigen.hpp>
 #include <threebody/faddeev/detail/table_rows.hpp>
+#include <threebody/numerics/eigen.hpp>
 
 // Least-squares fits of a constant plus a decaying term to the last rows of a table.
 

@@ -6,9 +6,9 @@
 #include <iterator>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/pair_solver.hpp>
 #include <threebody/faddeev/table_error.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 // A table's share of the two-body errors, by first-order perturbation theory.
 

@@ -2,13 +2,13 @@
 
 #include <cstring>
 
-#include <threebody/detail/scalar.hpp>
 #include <threebody/io/detail/cells.hpp>
 #include <threebody/io/dialect.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 namespace threebody::io::detail {
 
-using namespace threebody::detail;
+using namespace numerics;
 
 struct Line {
     std::string_view text;

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include <threebody/detail/lanes.hpp>
 #include <threebody/ml/rows.hpp>
+#include <threebody/numerics/lanes.hpp>
 
 // Matrix products for batches of a few dozen samples. A general GEMM first packs both factors,
 // which here costs as much as multiplying them. These read the factors in place, and hand each

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include <threebody/detail/lanes.hpp>
+#include <threebody/numerics/lanes.hpp>
 #include <threebody/spectral/limits.hpp>
 #include <threebody/spectral/spectrum.hpp>
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
+#include <threebody/numerics/parallel.hpp>
 #include <threebody/spectral/detail/step_tree.hpp>
 
 // Trajectories on SIMD lanes. They share their steps, which are the pieces of the course halved as

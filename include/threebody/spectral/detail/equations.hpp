@@ -6,7 +6,7 @@
 
 #include <boost/math/quadrature/gauss_kronrod.hpp>
 
-#include <threebody/detail/lanes.hpp>
+#include <threebody/numerics/lanes.hpp>
 #include <threebody/spectral/model.hpp>
 #include <threebody/spectral/spectrum.hpp>
 

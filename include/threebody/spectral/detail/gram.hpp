@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <vector>
 
-#include <threebody/detail/lanes.hpp>
-#include <threebody/detail/parallel.hpp>
+#include <threebody/numerics/lanes.hpp>
+#include <threebody/numerics/parallel.hpp>
 #include <threebody/spectral/spectrum.hpp>
 
 namespace threebody::spectral::detail {

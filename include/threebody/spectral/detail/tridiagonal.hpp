@@ -7,8 +7,8 @@
 #include <numeric>
 #include <vector>
 
-#include <threebody/detail/lanes.hpp>
-#include <threebody/detail/parallel.hpp>
+#include <threebody/numerics/lanes.hpp>
+#include <threebody/numerics/parallel.hpp>
 #include <threebody/spectral/spectrum.hpp>
 
 // The eigenvalues of a symmetric matrix whose entries are of order 1. Eigen's solver takes several

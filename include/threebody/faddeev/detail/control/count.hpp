@@ -58,7 +58,7 @@ public:
     }
 
     /// Where no level is being followed, only finer planes with more waves can tell whether a count
-    /// holds. Throws Stalled if it keeps changing.
+    /// holds. Throws NotConverged if it keeps changing.
     [[nodiscard]] LevelCount confirmed(LevelCount count, std::size_t enough, Index most_waves) {
         constexpr int max_planes = 4;
         constexpr double safety = 1.5;  // the margin must be so many times its last fall
@@ -78,7 +78,7 @@ public:
                 count.margin >= safety * (before.margin - count.margin))
                 return count;
         }
-        throw Stalled("a level is too close to the threshold to tell whether it is bound");
+        throw NotConverged("a level is too close to the threshold to tell whether it is bound");
     }
 
     /// That of the last count.

@@ -50,7 +50,7 @@ public:
                 bracket.include(point);
             }
         }
-        throw Stalled("a level could not be located");
+        throw NotConverged("a level could not be located");
     }
 
     /// Whether the next level is likely to be too close to the last to be left out.

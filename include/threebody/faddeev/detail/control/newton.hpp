@@ -173,7 +173,7 @@ private:
             changes.push_back(step.change());
             last = last && step.is_last();
         }
-        if (!depths.allFinite()) throw Stalled("Newton's method broke down");
+        if (!depths.allFinite()) throw NotConverged("Newton's method broke down");
         for (std::size_t i = 0; i < cluster.size(); ++i)
             cluster[i].coefficients =
                 (cluster[i].coefficients + changes[i]) / lengths[static_cast<Index>(i)];
@@ -189,7 +189,7 @@ private:
         }
         if (last) return true;
     }
-    throw Stalled("Newton's method did not settle");
+    throw NotConverged("Newton's method did not settle");
 }
 
 /// Brings states, ordered by energy, to this relative accuracy. Returns how many of them held: from

@@ -53,7 +53,7 @@ public:
                 near = counter_->finer(near.waves);
             count = counter_->below_threshold(near, followed_ + 1);
         }
-        throw Stalled("two levels could not be told apart");
+        throw NotConverged("two levels could not be told apart");
     }
 
     /// Solves the equation from the present states. Returns the change of each energy.
@@ -92,7 +92,7 @@ public:
         check_on(*plane_);
         if (more_ || plane_->waves >= waves_for_all) return;
         if (waves_for_all > max_waves)
-            throw Stalled("the highest levels may need more waves than the limit");
+            throw NotConverged("the highest levels may need more waves than the limit");
         check_on({plane_->x, plane_->y, waves_for_all});
     }
 

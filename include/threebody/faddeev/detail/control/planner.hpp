@@ -22,12 +22,12 @@ inline constexpr double efimov_factor = 23;
     return std::pow(efimov_factor, static_cast<double>(std::min(steps, planned_steps)));
 }
 
-/// Throws Stalled if the plane is too large.
+/// Throws NotConverged if the plane is too large.
 [[nodiscard]] inline Plane checked(Plane plane) {
     constexpr Index max_unknowns = 1'500'000;  // they take under 2 GB
     constexpr Index max_nodes = 1500;          // an axis is diagonalised as a dense matrix
     if (plane.size() > max_unknowns || std::max(plane.x.size(), plane.y.size()) > max_nodes)
-        throw Stalled("the grid has reached its limit");
+        throw NotConverged("the grid has reached its limit");
     return plane;
 }
 

@@ -22,7 +22,7 @@ public:
         const std::vector<Ritz> pairs =
             arnoldi(space, wanted + 2,
                     [&](const std::vector<Ritz>& ritz) { return is_clear(ritz, wanted); });
-        if (pairs.empty()) throw Stalled("a level could not be located");
+        if (pairs.empty()) throw NotConverged("a level could not be located");
         LeadingModes<float> result;
         Amplitudes sum = Amplitudes::Zero(equation.plane().size());
         for (const Ritz& pair : pairs) {

@@ -30,7 +30,7 @@ public:
           levels_(problem, counter, goal.states),
           fineness_(first_fineness(problem)) {}
 
-    /// Throws Stalled if the tolerance is out of reach.
+    /// Throws NotConverged if the tolerance is out of reach.
     void run() {
         Plane near = counter_->planner().first(most_waves());
         for (int restart = 0; restart < max_restarts; ++restart) {
@@ -52,7 +52,7 @@ public:
                 near = changed.plane;
             }
         }
-        throw Stalled("the levels and their count did not come to agree");
+        throw NotConverged("the levels and their count did not come to agree");
     }
 
     /// The best that were reached.
@@ -223,7 +223,7 @@ private:
     void add_waves() {
         Plane next = plane();
         const Index before = next.waves;
-        if (before == max_waves) throw Stalled("the partial waves have reached their limit");
+        if (before == max_waves) throw NotConverged("the partial waves have reached their limit");
         next.waves = std::min(more_waves(before), most_waves());
         const std::vector<double> changes = move_to(next, true);
         for (std::size_t i = 0; i < changes.size(); ++i) {
@@ -235,7 +235,7 @@ private:
     /// Solves on this plane, with its box fitted to the levels. Returns the change of each energy.
     std::vector<double> move_to(const Plane& next, bool sets_pace) {
         constexpr int max_planes = 100;
-        if (++planes_ > max_planes) throw Stalled("the grid has reached its limit");
+        if (++planes_ > max_planes) throw NotConverged("the grid has reached its limit");
         const Plane boxed = counter_->planner().for_level(next, levels_.states().back().energy,
                                                           levels_.threshold(), goal_.tolerance);
         const std::vector<double> changes =

@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/perimetric/hamiltonian.hpp>
 #include <threebody/faddeev/wavefunction.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 namespace threebody::faddeev::detail {
 

@@ -8,8 +8,8 @@
 
 #include <Eigen/Eigenvalues>
 
-#include <threebody/detail/parallel.hpp>
 #include <threebody/faddeev/detail/perimetric/hamiltonian.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 namespace threebody::faddeev::detail {
 

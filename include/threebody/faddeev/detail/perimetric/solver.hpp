@@ -16,8 +16,8 @@
 namespace threebody::faddeev::detail {
 
 /// A level lies too close to the threshold for the box that was allowed.
-struct TooWide : Stalled {
-    TooWide() : Stalled("a level is too wide for the perimetric mesh") {}
+struct TooWide : NotConverged {
+    TooWide() : NotConverged("a level is too wide for the perimetric mesh") {}
 };
 
 /// Finds the lowest levels on ever finer perimetric meshes, in three stages: `locate` fits a box
@@ -45,7 +45,7 @@ public:
           plan_{box_.likely_depth(goal.states), std::log(wall_pressure / goal.tolerance) / 2},
           reachable_(static_cast<Index>(goal.states)) {}
 
-    /// Throws Stalled if the tolerance or a level is out of reach.
+    /// Throws NotConverged if the tolerance or a level is out of reach.
     void run() {
         locate();
         do {
@@ -103,7 +103,7 @@ private:
     /// Solves on a grid. The wanted levels are then those that are bound on it.
     void move_to(const PerimetricGrid& grid, MeshLevels::Accuracy accuracy) {
         if (grid.points > PerimetricGrid::max_points)
-            throw Stalled("the perimetric mesh has reached its limit");
+            throw NotConverged("the perimetric mesh has reached its limit");
         MeshLevels next = levels_ ? MeshLevels(*problem_, grid, threshold_, *levels_)
                                   : MeshLevels(*problem_, grid, threshold_, reachable_);
         next.solve(accuracy);

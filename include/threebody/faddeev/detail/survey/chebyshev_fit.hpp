@@ -7,8 +7,8 @@
 #include <numbers>
 #include <span>
 
-#include <threebody/detail/eigen.hpp>
 #include <threebody/faddeev/detail/survey/scan.hpp>
+#include <threebody/numerics/eigen.hpp>
 
 namespace threebody::faddeev::detail::surveying {
 

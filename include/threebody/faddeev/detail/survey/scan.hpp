@@ -8,14 +8,14 @@
 #include <span>
 #include <vector>
 
-#include <threebody/detail/scalar.hpp>
 #include <threebody/faddeev/pair_potential.hpp>
+#include <threebody/numerics/scalar.hpp>
 
 // Samples of U = V m / hbar^2 over all the lengths that any units could give it.
 
 namespace threebody::faddeev::detail::surveying {
 
-using threebody::detail::require;
+using numerics::require;
 
 struct Point {
     double r;
