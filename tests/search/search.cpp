@@ -54,8 +54,8 @@ TEST_CASE("PCA's codes spread by 2, and it reconstructs closely") {
 TEST_CASE("the Jacobian of the gap residuals matches finite differences") {
     const auto grid = log_grid<double>();
     GapResiduals residuals(grid, {});
-    const ml::Rows<double> directions = spline_basis(Eigen::ArrayXd::LinSpaced(1000, 0, 1), 3,
-                                                     Eigen::ArrayXd::LinSpaced(3, 0.25, 0.75));
+    const ml::Rows<double> directions = threebody::numerics::spline_basis(
+        Eigen::ArrayXd::LinSpaced(1000, 0, 1), 3, Eigen::ArrayXd::LinSpaced(3, 0.25, 0.75));
     for (unsigned i = 0; i < 6; ++i) {
         const Eigen::VectorXd potential = PotentialGenerator()(PotentialDraw::from(ml::Random(i)));
         Eigen::MatrixXd jacobian(residuals.size(), directions.cols());

@@ -9,8 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include <boost/math/interpolators/cubic_hermite.hpp>
-
 #include <threebody/extrapolate/estimate.hpp>
 #include <threebody/numerics/scalar.hpp>
 #include <threebody/numerics/spline.hpp>
@@ -30,16 +28,14 @@ struct Point {
 class Curve {
 public:
     explicit Curve(std::span<const Point> points) : points_(points.begin(), points.end()) {
-        if (points.size() < 3) return;
+        if (points.size() < numerics::CubicSpline::least_points) return;
         std::vector<double> x;
         std::vector<double> y;
         for (const Point& point : points) {
             x.push_back(std::log(point.hw));
             y.push_back(point.value);
         }
-        std::vector<double> slopes =
-            x.size() > 3 ? numerics::spline_slopes(x, y) : parabola_slopes(x, y);
-        spline_.emplace(std::move(x), std::move(y), std::move(slopes));
+        spline_.emplace(x, y);
     }
 
     [[nodiscard]] int nmax() const { return points_.front().nmax; }
@@ -56,16 +52,8 @@ public:
     }
 
 private:
-    [[nodiscard]] static std::vector<double> parabola_slopes(const std::vector<double>& x,
-                                                             const std::vector<double>& y) {
-        const double left = (y[1] - y[0]) / (x[1] - x[0]);
-        const double right = (y[2] - y[1]) / (x[2] - x[1]);
-        const double middle = std::lerp(left, right, (x[1] - x[0]) / (x[2] - x[0]));
-        return {2 * left - middle, middle, 2 * right - middle};
-    }
-
     std::vector<Point> points_;
-    std::optional<boost::math::interpolators::cubic_hermite<std::vector<double>>> spline_;
+    std::optional<numerics::CubicSpline> spline_;
 };
 
 /// A part of a table; both ends belong to it.

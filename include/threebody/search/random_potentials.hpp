@@ -8,10 +8,10 @@
 #include <vector>
 
 #include <threebody/ml/random.hpp>
+#include <threebody/numerics/spline.hpp>
 #include <threebody/search/arrays.hpp>
 #include <threebody/search/codec.hpp>
 #include <threebody/search/savitzky_golay.hpp>
-#include <threebody/search/spline.hpp>
 
 namespace threebody::search {
 
@@ -47,7 +47,7 @@ public:
         const SavitzkyGolay filter(window(0.1));
         const Eigen::ArrayXd radii = (-shape.log_range * depths_).exp();
         for (ml::Index count = 2; count <= 20; ++count) {
-            Eigen::MatrixXd basis = quadratic_interpolation(count, radii);
+            Eigen::MatrixXd basis = numerics::quadratic_interpolation(count, radii);
             for (ml::Index i = 0; i < count; ++i) basis.col(i) = filter(filter(basis.col(i)));
             long_range_.push_back(std::move(basis));
         }

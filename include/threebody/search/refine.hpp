@@ -9,10 +9,10 @@
 #include <unsupported/Eigen/LevenbergMarquardt>
 
 #include <threebody/numerics/eigen.hpp>
+#include <threebody/numerics/spline.hpp>
 #include <threebody/search/codec.hpp>
 #include <threebody/search/finding.hpp>
 #include <threebody/search/gap_residuals.hpp>
-#include <threebody/search/spline.hpp>
 
 namespace threebody::search {
 
@@ -100,9 +100,9 @@ public:
             std::min(static_cast<ml::Index>(score.poles), steps) / 4, 4, options.splines);
         for (;; count = std::max<ml::Index>(4, count / 2)) {
             Basis& basis = bases_.emplace_back();
-            const ml::Rows<double>& b = basis.functions =
-                spline_basis(Eigen::ArrayXd::LinSpaced(steps, 0, 1), 3,
-                             Eigen::ArrayXd::LinSpaced(count - 2, 0, 1).segment(1, count - 4));
+            const ml::Rows<double>& b = basis.functions = numerics::spline_basis(
+                Eigen::ArrayXd::LinSpaced(steps, 0, 1), 3,
+                Eigen::ArrayXd::LinSpaced(count - 2, 0, 1).segment(1, count - 4));
             numerics::serially(
                 [&] { basis.projection = (b.transpose() * b).inverse() * b.transpose(); });
             if (count == 4) break;
