@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "support/number_lists.hpp"
 #include "support/plot.hpp"
-#include "support/statistics.hpp"
 
 // What the figure programs share: their options, and the way in which they write their files.
 

@@ -5,7 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "support/statistics.hpp"
+#include <threebody/numerics/statistics.hpp>
+
+#include "support/number_lists.hpp"
 
 namespace support {
 
@@ -37,7 +39,7 @@ Plot coupling_plot(const Coupling<double>& h, const Window<double>& window,
             broken[column].values.push_back(curve[column].values[i]);
     }
     const double reach =
-        6 * median(each(curve[1].values, [](double value) { return std::abs(value); }));
+        6 * numerics::median(each(curve[1].values, [](double value) { return std::abs(value); }));
     std::string script = "set xlabel 'ln R_*'\nset ylabel 'H(R_*, α)'\nset key above right\n";
     if (window.length() > 0)
         script += fmt::format("set xrange [{}:{}]\n", window.lower, window.upper);

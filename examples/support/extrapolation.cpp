@@ -15,8 +15,8 @@
 
 #include "support/charts.hpp"
 #include "support/cluster.hpp"
+#include "support/number_lists.hpp"
 #include "support/progress.hpp"
-#include "support/statistics.hpp"
 
 namespace support {
 

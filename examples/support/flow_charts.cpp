@@ -5,11 +5,12 @@
 
 #include <fmt/format.h>
 
+#include <threebody/numerics/statistics.hpp>
 #include <threebody/spectral/fixed_point.hpp>
 #include <threebody/spectral/region.hpp>
 
 #include "support/charts.hpp"
-#include "support/statistics.hpp"
+#include "support/number_lists.hpp"
 
 namespace support {
 
@@ -135,7 +136,8 @@ Plot spectrum_panel(const std::string& name, std::vector<double> eigenvalues,
         return std::lerp(law.bottom(), law.top(), (1 - std::cos(angle)) / 2);
     });
     const auto densities = each(lambdas, [&](double x) { return law.eigenvalue_density(x); });
-    const double height = std::max(std::ranges::max(bins[2].values), median(densities));
+    const double height =
+        std::max(std::ranges::max(bins[2].values), threebody::numerics::median(densities));
     return {
         .script = fmt::format(
             "set xlabel 'eigenvalue λ'; set ylabel 'density'; set yrange [0:{1:.6e}]\n"

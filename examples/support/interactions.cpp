@@ -9,7 +9,7 @@
 #include <threebody/faddeev/oscillator.hpp>
 #include <threebody/random.hpp>
 
-#include "support/statistics.hpp"
+#include "support/number_lists.hpp"
 
 namespace support {
 

@@ -12,8 +12,8 @@
 #include <threebody/search/random_potentials.hpp>
 
 #include "support/cluster.hpp"
+#include "support/number_lists.hpp"
 #include "support/progress.hpp"
-#include "support/statistics.hpp"
 #include "support/stop.hpp"
 
 namespace support {

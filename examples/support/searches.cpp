@@ -6,12 +6,13 @@
 #include <utility>
 
 #include <threebody/io/model_file.hpp>
+#include <threebody/numerics/statistics.hpp>
 #include <threebody/search/latent_loss.hpp>
 #include <threebody/search/refine.hpp>
 
 #include "support/cluster.hpp"
+#include "support/number_lists.hpp"
 #include "support/progress.hpp"
-#include "support/statistics.hpp"
 #include "support/stop.hpp"
 
 namespace support {
@@ -91,7 +92,7 @@ public:
             }
             advance([&] {
                 state_ = std::move(next);
-                append_rows(result_.history, {std::ranges::min(best), median(best)});
+                append_rows(result_.history, {std::ranges::min(best), numerics::median(best)});
             });
             save_if_due(state_.generation == 0 || state_.generation == settings_.generations);
             bar.update(share());

@@ -157,5 +157,5 @@ TEST_CASE("the histogram and the Gaussian fit find known distributions") {
     const Estimate fit = fit_gaussian(normal);
     CHECK(std::abs(fit.value - 5) < 0.08);
     CHECK(std::abs(fit.interval->upper - fit.value - 2) < 0.08);
-    CHECK(std::ranges::min(within_three_sigma(normal)) > -1.1);
+    CHECK(std::ranges::min(threebody::numerics::within_three_sigma(normal)) > -1.1);
 }

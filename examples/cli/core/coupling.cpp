@@ -13,7 +13,7 @@
 #include "cli/command.hpp"
 #include "cli/core/potential_options.hpp"
 #include "support/charts.hpp"
-#include "support/statistics.hpp"
+#include "support/number_lists.hpp"
 
 namespace cli {
 

@@ -9,8 +9,8 @@
 #include <threebody/faddeev/zero_range.hpp>
 
 #include "cli/faddeev/pair_options.hpp"
+#include "support/number_lists.hpp"
 #include "support/progress.hpp"
-#include "support/statistics.hpp"
 
 namespace cli {
 

@@ -8,7 +8,7 @@
 #include <threebody/faddeev/dimer.hpp>
 
 #include "cli/faddeev/pair_options.hpp"
-#include "support/statistics.hpp"
+#include "support/number_lists.hpp"
 
 namespace cli {
 

@@ -7,7 +7,7 @@
 #include <threebody/faddeev/oscillator.hpp>
 
 #include "cli/faddeev/pair_options.hpp"
-#include "support/statistics.hpp"
+#include "support/number_lists.hpp"
 
 namespace cli {
 

@@ -9,7 +9,7 @@
 #include <threebody/faddeev/units.hpp>
 #include <threebody/io/number.hpp>
 
-#include "support/statistics.hpp"
+#include "support/number_lists.hpp"
 
 namespace cli {
 

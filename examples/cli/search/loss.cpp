@@ -7,13 +7,14 @@
 #include <fmt/format.h>
 
 #include <threebody/io/npy.hpp>
+#include <threebody/numerics/statistics.hpp>
 
 #include "cli/command.hpp"
 #include "support/array_output.hpp"
 #include "support/charts.hpp"
 #include "support/cluster.hpp"
+#include "support/number_lists.hpp"
 #include "support/progress.hpp"
-#include "support/statistics.hpp"
 
 namespace cli {
 
@@ -106,7 +107,7 @@ Report run(LossOptions options, const Common& common) {
 
     std::vector<double> losses = columns[0].values;
     const std::size_t without = std::erase_if(losses, [](double loss) { return std::isnan(loss); });
-    const auto [mean, deviation] = support::spread(columns[2].values);
+    const auto [mean, deviation] = numerics::mean_and_deviation(columns[2].values);
     report.summary =
         fmt::format("{} potentials with {:.1f} +- {:.1f} poles\n", reader.rows(), mean, deviation);
     if (without > 0)
@@ -119,7 +120,7 @@ Report run(LossOptions options, const Common& common) {
     report.summary +=
         fmt::format("LCLoss: least {:.4g} in row {}, median {:.4g}, greatest {:.4g}\n", least,
                     std::ranges::find(columns[0].values, least) - columns[0].values.begin() + 1,
-                    support::median(losses), std::ranges::max(losses));
+                    numerics::median(losses), std::ranges::max(losses));
     if (!common.plot.empty()) {
         report.plot = {
             .script =

@@ -6,12 +6,13 @@
 #include <fmt/format.h>
 
 #include <threebody/io/array_grid.hpp>
+#include <threebody/numerics/statistics.hpp>
 
 #include "cli/command.hpp"
 #include "support/array_output.hpp"
 #include "support/charts.hpp"
+#include "support/number_lists.hpp"
 #include "support/searches.hpp"
-#include "support/statistics.hpp"
 
 namespace cli {
 
@@ -54,7 +55,7 @@ nlohmann::json to_json(const Finding& finding) {
 }
 
 std::string table_row(const char* stage, const std::vector<Finding>& findings) {
-    const auto middle = [&](auto quantity) { return support::median(each(findings, quantity)); };
+    const auto middle = [&](auto quantity) { return numerics::median(each(findings, quantity)); };
     return fmt::format("{:<16}{:>11.2e}{:>11.2e}{:>15.9f}{:>9.4f}{:>10.3f}\n", stage,
                        std::ranges::min(each(findings, loss_of)), middle(loss_of),
                        middle(exponent_of), middle(displacement_of), middle(coverage_of));
@@ -78,7 +79,7 @@ std::string verdict(const std::vector<Finding>& findings, double tolerance) {
                     exponents.size(), findings.size(), tolerance) +
         failures;
     if (exponents.empty()) return text;
-    const double exponent = support::median(exponents);
+    const double exponent = numerics::median(exponents);
     return text +
            fmt::format(
                "The limit-cycle potential is 1/r^{:.4g}: p = {:.9f}, from {:.9f} to {:.9f}.\n",
@@ -196,7 +197,7 @@ Report run(SearchOptions options, const Common& common) {
             report.failure = "no population converged";
     } else {
         report.summary += fmt::format("\nThe median winner is close to 1/r^{:.3f}.\n",
-                                      support::median(each(after, exponent_of)));
+                                      numerics::median(each(after, exponent_of)));
     }
 
     const ml::Rows<double> winners = search::displaced(result.winners, before);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
-#include "support/statistics.hpp"
+#include "support/number_lists.hpp"
 
 namespace cli {
 

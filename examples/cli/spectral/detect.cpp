@@ -10,8 +10,8 @@
 
 #include "cli/spectral/spectrum_options.hpp"
 #include "support/flow_charts.hpp"
+#include "support/number_lists.hpp"
 #include "support/progress.hpp"
-#include "support/statistics.hpp"
 
 namespace cli {
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include <threebody/numerics/statistics.hpp>
+
 #include "../figure.hpp"
 #include "support/extrapolation.hpp"
 #include "support/interactions.hpp"
@@ -30,13 +32,14 @@ struct Record {
 
     void report(const std::string& name, Figure& figure) const {
         figure.numbers.emplace_back(name + "_intervals", covered.size());
-        figure.numbers.emplace_back(name + "_coverage", support::spread(covered).mean);
+        figure.numbers.emplace_back(name + "_coverage", threebody::numerics::mean(covered));
         if (errors.empty()) return;
         figure.numbers.emplace_back(
             name + "_mean_error_ratio",
-            support::spread(errors).mean / support::spread(exponential_errors).mean);
-        figure.numbers.emplace_back(name + "_median_error_ratio",
-                                    support::median(errors) / support::median(exponential_errors));
+            threebody::numerics::mean(errors) / threebody::numerics::mean(exponential_errors));
+        figure.numbers.emplace_back(
+            name + "_median_error_ratio",
+            threebody::numerics::median(errors) / threebody::numerics::median(exponential_errors));
     }
 };
 

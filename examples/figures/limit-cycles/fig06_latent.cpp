@@ -1,5 +1,7 @@
 // The latent points of 200 test potentials in each of the eight VAEs.
 
+#include <threebody/numerics/statistics.hpp>
+
 #include "paper.hpp"
 
 using namespace figure;
@@ -27,7 +29,7 @@ do for [i=1:8] {
 unset multiplot)",
              {{"points", points}}},
             {{"least_spread", spreads.minCoeff()},
-             {"median_spread", support::median(each(spreads))},
+             {"median_spread", numerics::median(each(spreads))},
              {"greatest_spread", spreads.maxCoeff()}}};
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <threebody/numerics/statistics.hpp>
 #include <threebody/search/winner_distribution.hpp>
 
 #include "paper.hpp"
@@ -29,11 +30,12 @@ Figure draw(const Paper& paper) {
         search::judge(paper.training.shape, potentials, paper.search.score);
     const search::WinnerDistribution z(latent);
     const auto p_of_all =
-        support::spread(each(all, [](const Finding& f) { return f.fit.exponent(); }));
+        numerics::mean_and_deviation(each(all, [](const Finding& f) { return f.fit.exponent(); }));
     const auto loss = [](const Finding& f) { return f.score.lc_loss.value_or(INFINITY); };
-    const auto a = support::spread(each(winners, [](const Finding& f) { return f.fit.slope; }));
-    const auto s =
-        support::spread(each(winners, [](const Finding& f) { return f.fit.displacement; }));
+    const auto a =
+        numerics::mean_and_deviation(each(winners, [](const Finding& f) { return f.fit.slope; }));
+    const auto s = numerics::mean_and_deviation(
+        each(winners, [](const Finding& f) { return f.fit.displacement; }));
     const Coupling fitted(power_law(paper.grid, -8 * a.mean, s.mean), paper.search.score.channel,
                           paper.search.score.alpha);
 
@@ -73,7 +75,7 @@ unset multiplot)",
              {"p_of_all", p_of_all.mean},
              {"p_error_of_all", p_of_all.deviation},
              {"best_loss", std::ranges::min(each(winners, loss))},
-             {"median_loss", support::median(each(winners, loss))},
+             {"median_loss", numerics::median(each(winners, loss))},
              {"a", a.mean},
              {"a_error", a.deviation},
              {"s", s.mean},
@@ -81,7 +83,7 @@ unset multiplot)",
              {"p", -8 * a.mean},
              {"p_error", 8 * a.deviation},
              {"loss_of_the_line", lc_loss(fitted.log_poles()).value_or(NAN)},
-             {"median_loss_of_draws", support::median(each(draws, loss))}}};
+             {"median_loss_of_draws", numerics::median(each(draws, loss))}}};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Sec. IV.2.1: the pole counts of 1000 fresh potentials, displaced by the boosted networks and by
 // the closed form. The paper gives the numbers without a figure.
 
+#include <threebody/numerics/statistics.hpp>
 #include <threebody/search/displacement_networks.hpp>
 
 #include "paper.hpp"
@@ -27,8 +28,8 @@ Figure draw(const Paper& paper) {
             static_cast<double>(scorer(ml::row_span(potentials, i), predicted(i, 0)).pole_count));
         closed.push_back(static_cast<double>(scorer(ml::row_span(potentials, i)).pole_count));
     }
-    const auto [mean, deviation] = support::spread(learned);
-    const auto [closed_mean, closed_deviation] = support::spread(closed);
+    const auto [mean, deviation] = numerics::mean_and_deviation(learned);
+    const auto [closed_mean, closed_deviation] = numerics::mean_and_deviation(closed);
     return {
         {.script =
              R"(set xlabel 'poles P'; set ylabel 'potentials'; set logscale y; set yrange [0.5:*]

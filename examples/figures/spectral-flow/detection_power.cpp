@@ -7,6 +7,7 @@
 
 #include <boost/random/student_t_distribution.hpp>
 
+#include <threebody/numerics/statistics.hpp>
 #include <threebody/spectral/detect.hpp>
 #include <threebody/spectral/diagnostics.hpp>
 
@@ -61,7 +62,7 @@ Scores scores(const SampleSpectrum& spectrum) {
     const auto quartic = each(rg.dimensions, [](const auto& row) { return row.quartic.value; });
     const Detection bare = detect(spectrum);
     return {bare.john.statistic, bare.largest.statistic, -rg.region.value,
-            -support::spread(quartic).mean, bare.signal ? 1.0 : 0.0};
+            -threebody::numerics::mean(quartic), bare.signal ? 1.0 : 0.0};
 }
 
 template <class Draw>
@@ -106,7 +107,7 @@ Figures draw(bool reduced) {
             const auto percent = [&](const Scores& row) {
                 return row[k] > thresholds[k] ? 100 : 0;
             };
-            table[k + 1].values.push_back(support::spread(each(found, percent)).mean);
+            table[k + 1].values.push_back(threebody::numerics::mean(each(found, percent)));
         }
         labels += fmt::format("{}'{}' {}", c > 0 ? ", " : "", trials[c].label, c);
     }

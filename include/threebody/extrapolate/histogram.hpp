@@ -20,8 +20,8 @@ public:
         numerics::require(
             !values.empty() && std::ranges::all_of(values, numerics::is_finite<double>),
             "Histogram: it needs finite values");
-        const double first = quantile(values, 0.25);
-        const double third = quantile(values, 0.75);
+        const double first = numerics::quantile(values, 0.25);
+        const double third = numerics::quantile(values, 0.75);
         const double reach = 100 * (third - first);
         std::erase_if(values, [&](double x) { return x < first - reach || x > third + reach; });
         width_ = 2 * (third - first) / std::cbrt(total_);

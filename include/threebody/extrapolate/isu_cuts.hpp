@@ -106,14 +106,14 @@ public:
     [[nodiscard]] std::vector<double> predictions() const {
         std::vector<double> values;
         for (const auto& entry : best_) values.push_back(entry.second);
-        return within_three_sigma(values);
+        return numerics::within_three_sigma(values);
     }
 
     /// The Gaussian fit to the predictions. A handful gives a median and no interval.
     [[nodiscard]] std::optional<Estimate> estimate() const {
         std::vector<double> values = predictions();
         if (values.empty()) return std::nullopt;
-        if (values.size() < least_for_interval) return Estimate{quantile(values, 0.5)};
+        if (values.size() < least_for_interval) return Estimate{numerics::quantile(values, 0.5)};
         return fit_gaussian(values);
     }
 

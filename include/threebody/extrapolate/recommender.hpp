@@ -45,7 +45,7 @@ struct Recommender {
         }
         detail::need(needed.size() >= 20, "calibration needs 20 truncated tables, and has ",
                      needed.size());
-        widening = quantile(needed, 0.68);
+        widening = numerics::quantile(needed, 0.68);
     }
 
 private:
