@@ -23,6 +23,14 @@ foreach(source IN LISTS support_sources)
   endif()
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
+# The cache knows its code by this hash. It has a file of its own, so that a change costs only a link.
+set(library_folder ${PROJECT_SOURCE_DIR}/include/threebody)
+set(hash_source ${CMAKE_CURRENT_BINARY_DIR}/source_hash.cpp)
+file(GLOB_RECURSE library_headers CONFIGURE_DEPENDS ${library_folder}/*.hpp)
+add_custom_command(OUTPUT ${hash_source} DEPENDS ${library_headers} support/hash_sources.cmake VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DHEADERS=${library_folder} -DOUTPUT=${hash_source}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/support/hash_sources.cmake)
+target_sources(threebody_support PRIVATE ${hash_source})
 target_include_directories(threebody_support PUBLIC .)
 target_link_libraries(threebody_support PUBLIC threebody_program threebody::compiled ${fmt_target})
 target_compile_definitions(threebody_support PUBLIC THREEBODY_VERSION="${PROJECT_VERSION}")

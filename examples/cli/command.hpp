@@ -9,12 +9,11 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
-#include <threebody/score.hpp>
+#include <threebody/numerics/checks.hpp>
 
 #include "cli/files.hpp"
 #include "cli/numbers.hpp"
 #include "cli/reading.hpp"
-#include "support/models.hpp"
 #include "support/outputs.hpp"
 #include "support/plot.hpp"
 
@@ -53,29 +52,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
                       const std::string& example, std::function<Report(const Common&)> run,
                       Ranks ranks = Ranks::first);
 
-struct ChannelOptions {
-    int node = 1;
-    std::string convention = "faddeev";
-    std::string alpha = "pi/2";
-    std::optional<double> order;
-    std::optional<double> weight;
-    double poles = 100;
-
-    void add_to(CLI::App& command);
-    void add_poles_to(CLI::App& command);
-    [[nodiscard]] threebody::ScoreOptions<> score() const;
-    [[nodiscard]] nlohmann::json json() const;
-};
-
-void add_grid_options(CLI::App& command, threebody::search::GridShape& shape);
 void add_seed_option(CLI::App& command, std::uint64_t& seed, const std::string& name = "--seed");
-
-/// Adds the options of training, except for its seed, as a group, which it returns.
-CLI::App& add_training_options(CLI::App& command, support::TrainingSettings& settings);
-
-/// The account of --data, if there is any, whose grid goes into the settings.
-[[nodiscard]] std::optional<threebody::io::Reading> settle_training_grid(
-    support::TrainingSettings& settings, bool range_given);
 
 /// A number, or null.
 [[nodiscard]] nlohmann::json or_null(const std::optional<double>& value);

@@ -9,7 +9,7 @@
 #include <fmt/ranges.h>
 
 #include <threebody/io/array_grid.hpp>
-#include <threebody/io/npy.hpp>
+#include <threebody/io/npy_reader.hpp>
 
 #include "cli/files.hpp"
 #include "cli/numbers.hpp"

@@ -5,10 +5,10 @@
 #include <string>
 
 #include <threebody/extrapolate/tuda.hpp>
-#include <threebody/io/model_file.hpp>
+#include <threebody/io/network_file.hpp>
 
+#include "support/cache.hpp"
 #include "support/interactions.hpp"
-#include "support/kept.hpp"
 #include "support/progress.hpp"
 
 namespace support {
@@ -18,18 +18,13 @@ using namespace threebody::extrapolate;
 
 namespace {
 
-/// Raise it when the family, the samples or the training change, so that nothing stale is read.
-constexpr int recipe = 1;
-
 template <class Make>
-io::Tensors kept_file(const std::string& kind, nlohmann::json key, Make make) {
-    key["recipe"] = recipe;
-    const Kept kept(kind, key);
-    if (std::optional<io::Tensors> file = kept.load()) return std::move(*file);
-    io::Tensors file;
-    make(file);
-    kept.save(file);
-    return file;
+io::Tensors kept_file(const std::string& kind, const nlohmann::json& key, Make make) {
+    return CacheEntry(kind, key).load_or_make([&] {
+        io::Tensors file;
+        make(file);
+        return file;
+    });
 }
 
 /// Joins the results of make(first, count), with a progress bar.
@@ -104,14 +99,14 @@ std::string prefix(std::size_t member) {
 
 void store_networks(io::Tensors& file, const std::vector<ml::Network<>>& networks) {
     for (std::size_t i = 0; i < networks.size(); ++i)
-        io::detail::store(file, prefix(i), networks[i]);
+        io::store_parameters(file, prefix(i), networks[i]);
 }
 
 std::vector<ml::Network<>> load_networks(const io::Tensors& file,
                                          const std::vector<ml::Shape>& shapes) {
     std::vector<ml::Network<>> networks;
     while (file.contains(prefix(networks.size()) + "0.weight"))
-        networks.push_back(io::detail::load_network(file, prefix(networks.size()), shapes));
+        networks.push_back(io::load_network(file, prefix(networks.size()), shapes));
     return networks;
 }
 

@@ -14,6 +14,7 @@
 #include "support/cluster.hpp"
 #include "support/number_lists.hpp"
 #include "support/progress.hpp"
+#include "support/score_json.hpp"
 #include "support/stop.hpp"
 
 namespace support {
@@ -77,7 +78,7 @@ nlohmann::json key(const TrainingSettings& settings) {
 template <class Member>
 ml::Ensemble<Member> boost_members(ml::Examples training, ml::Examples test,
                                    const typename Member::Options& options, int members,
-                                   const ml::Random& random, const Kept& checkpoint,
+                                   const ml::Random& random, const CacheEntry& checkpoint,
                                    const std::optional<io::Tensors>& saved,
                                    const std::string& label) {
     ml::Booster<Member> booster(std::move(training), std::move(test), options, random,
@@ -95,7 +96,7 @@ ml::Ensemble<Member> boost_members(ml::Examples training, ml::Examples test,
 }
 
 Trained train_as(const nlohmann::json& name, const TrainingSettings& settings) {
-    const Kept checkpoint("training", name);
+    const CacheEntry checkpoint("training", name);
     const std::optional<io::Tensors> saved = checkpoint.load();
     ml::Rows<> training;
     ml::Rows<> test;
@@ -130,11 +131,11 @@ Trained train_as(const nlohmann::json& name, const TrainingSettings& settings) {
 }
 
 /// The kept file on every rank, made by the root first if there is none.
-io::Tensors kept_or_made(const std::function<Kept()>& place,
-                         const std::function<void(const Kept&)>& make) {
+io::Tensors kept_or_made(const std::function<CacheEntry()>& place,
+                         const std::function<void(const CacheEntry&)>& make) {
     std::optional<io::Tensors> file;
     const std::string bytes = cluster::from_root([&] {
-        const Kept kept = place();
+        const CacheEntry kept = place();
         file = kept.load();
         if (!file) {
             make(kept);
@@ -180,8 +181,8 @@ Trained train(const TrainingSettings& settings) {
 
 Model kept_model(const TrainingSettings& settings) {
     nlohmann::json name;
-    return Model(kept_or_made([&] { return Kept("model", name = key(settings)); },
-                              [&](const Kept& kept) {
+    return Model(kept_or_made([&] { return CacheEntry("model", name = key(settings)); },
+                              [&](const CacheEntry& kept) {
                                   Trained trained = train_as(name, settings);
                                   kept.save(trained.file);
                                   trained.checkpoint.discard();
@@ -193,14 +194,6 @@ Model read_model(const io::Path& path) {
                   path.string()});
 }
 
-nlohmann::json score_json(const ScoreOptions<>& options) {
-    return {{"node", options.channel.node()},
-            {"order", options.channel.order()},
-            {"weight", options.channel.weight()},
-            {"alpha", options.alpha},
-            {"poles", options.poles}};
-}
-
 ml::Ensemble<ml::Regressor> kept_displacement_networks(const Model& model,
                                                        const ScoreOptions<>& score,
                                                        const DisplacementSettings& settings) {
@@ -209,8 +202,8 @@ ml::Ensemble<ml::Regressor> kept_displacement_networks(const Model& model,
                               {"count", settings.count},
                               {"members", settings.members},
                               {"epochs", settings.epochs}};
-    const auto make = [&](const Kept& kept) {
-        const Kept checkpoint("displacement-training", name);
+    const auto make = [&](const CacheEntry& kept) {
+        const CacheEntry checkpoint("displacement-training", name);
         ml::RegressorOptions options{.features =
                                          static_cast<ml::Index>(model.codec->shape().steps)};
         options.schedule.epochs = settings.epochs;
@@ -226,7 +219,7 @@ ml::Ensemble<ml::Regressor> kept_displacement_networks(const Model& model,
         checkpoint.discard();
     };
     return io::load_ensemble<ml::Regressor>(
-        kept_or_made([&] { return Kept("displacement", name); }, make));
+        kept_or_made([&] { return CacheEntry("displacement", name); }, make));
 }
 
 }  // namespace support

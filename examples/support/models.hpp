@@ -14,7 +14,7 @@
 #include <threebody/score.hpp>
 #include <threebody/search/codec.hpp>
 
-#include "support/kept.hpp"
+#include "support/cache.hpp"
 
 // Training with checkpoints, and models that are trained on first use and kept.
 
@@ -50,7 +50,7 @@ inline constexpr int test_stride = 11;
 
 struct Trained {
     threebody::io::Tensors file;
-    Kept checkpoint;  ///< discard it once the file is safe
+    CacheEntry checkpoint;  ///< discard it once the file is safe
     bool resumed;
 };
 
@@ -61,8 +61,6 @@ struct Trained {
 [[nodiscard]] Model kept_model(const TrainingSettings& settings);
 
 [[nodiscard]] Model read_model(const threebody::io::Path& path);
-
-[[nodiscard]] nlohmann::json score_json(const threebody::ScoreOptions<>& options);
 
 struct DisplacementSettings {
     threebody::ml::Index count = 3000;  ///< training pairs; there are a tenth as many test pairs

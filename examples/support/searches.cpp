@@ -13,6 +13,7 @@
 #include "support/cluster.hpp"
 #include "support/number_lists.hpp"
 #include "support/progress.hpp"
+#include "support/score_json.hpp"
 #include "support/stop.hpp"
 
 namespace support {
@@ -42,7 +43,7 @@ void append_rows(ml::Rows<double>& rows, const std::vector<double>& values) {
 /// The state of a search, and the steps that advance it.
 class Search {
 public:
-    Search(const Model& model, const SearchSettings& settings, const Kept& checkpoint)
+    Search(const Model& model, const SearchSettings& settings, const CacheEntry& checkpoint)
         : model_(&model), settings_(settings), checkpoint_(&checkpoint) {
         const auto steps = static_cast<ml::Index>(model.codec->shape().steps);
         result_.history.resize(0, 2);
@@ -161,7 +162,7 @@ private:
 
     const Model* model_;
     SearchSettings settings_;
-    const Kept* checkpoint_;
+    const CacheEntry* checkpoint_;
     ml::Populations state_;
     SearchResult result_;
     bool unsaved_ = false;
@@ -181,13 +182,13 @@ nlohmann::json SearchSettings::json() const {
     return json;
 }
 
-Kept search_checkpoint(const std::string& kind, const Model& model,
-                       const SearchSettings& settings) {
+CacheEntry search_checkpoint(const std::string& kind, const Model& model,
+                             const SearchSettings& settings) {
     return {kind, {{"model", model.file.fingerprint()}, {"search", settings.json()}}};
 }
 
 SearchResult run_search(const Model& model, const SearchSettings& settings,
-                        const Kept& checkpoint) {
+                        const CacheEntry& checkpoint) {
     return Search(model, settings, checkpoint).run();
 }
 

@@ -8,7 +8,7 @@
 #include <threebody/ml/genetic.hpp>
 #include <threebody/search/finding.hpp>
 
-#include "support/kept.hpp"
+#include "support/cache.hpp"
 #include "support/models.hpp"
 
 // The genetic search and its refinement, with checkpoints and on all MPI ranks.
@@ -38,11 +38,11 @@ struct SearchResult {
 
 /// The checkpoint of a search. A finished one holds the result, so whoever wants to keep that
 /// leaves it in place.
-[[nodiscard]] Kept search_checkpoint(const std::string& kind, const Model& model,
-                                     const SearchSettings& settings);
+[[nodiscard]] CacheEntry search_checkpoint(const std::string& kind, const Model& model,
+                                           const SearchSettings& settings);
 
 /// Runs the search, going on from the checkpoint if there is one.
 [[nodiscard]] SearchResult run_search(const Model& model, const SearchSettings& settings,
-                                      const Kept& checkpoint);
+                                      const CacheEntry& checkpoint);
 
 }  // namespace support

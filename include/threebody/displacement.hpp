@@ -11,20 +11,17 @@
 
 namespace threebody {
 
-namespace detail {
-
-/// The WKB phase that the window needs for a number of poles.
+/// The WKB phase that the window needs for a number of poles, sqrt((P pi)^2 + (nu L)^2).
 template <class Real>
 [[nodiscard]] Real phase_for_poles(const Grid<Real>& grid, const Channel& channel,
                                    const Real& poles) {
     using std::hypot;
-    require(poles > 0 && poles <= Real(limits::poles),
-            "displacement: the pole count must lie in (0, ", limits::poles, "], not ", poles);
+    numerics::require(poles > 0 && poles <= Real(limits::poles),
+                      "displacement: the pole count must lie in (0, ", limits::poles, "], not ",
+                      poles);
     return hypot(Real(poles * boost::math::constants::pi<Real>()),
                  Real(Real(channel.order()) * grid.log_range()));
 }
-
-}  // namespace detail
 
 /// The displacement s for which exp(8 s) U has about `poles` poles in its window:
 ///     s = ln( sqrt((P pi)^2 + (nu L)^2) / Phi ) / 4,   Phi = sum_(i>=2) sqrt(-c u_i) (R_i -
@@ -45,7 +42,7 @@ template <class Real>
     }
     phase /= stretch(alpha);
     numerics::require(phase > 0, "displacement: no step of the window attracts in this channel");
-    return log(detail::phase_for_poles(r, channel, poles) / phase) / 4;
+    return log(phase_for_poles(r, channel, poles) / phase) / 4;
 }
 
 }  // namespace threebody

@@ -42,7 +42,7 @@ public:
     explicit Scorer(const Grid<Real>& grid, const ScoreOptions<Real>& options = {})
         : propagator_(grid, options.channel, options.alpha),
           window_(log_window(grid, propagator_.stretch())),
-          phase_(detail::phase_for_poles(grid, options.channel, options.poles)) {
+          phase_(phase_for_poles(grid, options.channel, options.poles)) {
         using std::sqrt;
         numerics::require(grid.size() >= 2, "score: a potential needs at least two steps");
         numerics::require(

@@ -10,6 +10,7 @@
 #include <threebody/lc_loss.hpp>
 #include <threebody/wavefunction.hpp>
 
+#include "cli/channel_options.hpp"
 #include "cli/command.hpp"
 #include "cli/core/potential_options.hpp"
 #include "support/charts.hpp"

@@ -5,6 +5,7 @@
 
 #include <threebody/potential.hpp>
 
+#include "cli/channel_options.hpp"
 #include "cli/faddeev/pair_options.hpp"
 
 namespace cli {

@@ -7,6 +7,7 @@
 #include <threebody/io/npy.hpp>
 #include <threebody/search/random_potentials.hpp>
 
+#include "cli/channel_options.hpp"
 #include "cli/command.hpp"
 #include "support/charts.hpp"
 #include "support/progress.hpp"

@@ -9,6 +9,7 @@
 #include <threebody/io/npy.hpp>
 #include <threebody/numerics/statistics.hpp>
 
+#include "cli/channel_options.hpp"
 #include "cli/command.hpp"
 #include "support/array_output.hpp"
 #include "support/charts.hpp"

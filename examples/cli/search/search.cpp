@@ -8,7 +8,9 @@
 #include <threebody/io/array_grid.hpp>
 #include <threebody/numerics/statistics.hpp>
 
+#include "cli/channel_options.hpp"
 #include "cli/command.hpp"
+#include "cli/search/training_options.hpp"
 #include "support/array_output.hpp"
 #include "support/charts.hpp"
 #include "support/number_lists.hpp"
@@ -157,7 +159,7 @@ Report run(SearchOptions options, const Common& common) {
 
     const support::Model model = chosen_model(options);
     const search::GridShape shape = model.codec->shape();
-    const support::Kept checkpoint = support::search_checkpoint("search", model, settings);
+    const support::CacheEntry checkpoint = support::search_checkpoint("search", model, settings);
     const support::SearchResult result = support::run_search(model, settings, checkpoint);
     const std::vector<Finding> before = search::judge(shape, result.winners, settings.score);
     const std::vector<Finding> after =

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
+#include "cli/search/training_options.hpp"
 #include "support/number_lists.hpp"
 
 namespace cli {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <threebody/io/detail/columns.hpp>
-#include <threebody/io/npy.hpp>
+#include <threebody/io/npy_reader.hpp>
 #include <threebody/numerics/eigen.hpp>
 
 namespace threebody::io {

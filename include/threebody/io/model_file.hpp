@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/io/tensors.hpp>
+#include <threebody/io/network_file.hpp>
 #include <threebody/ml/genetic.hpp>
 #include <threebody/ml/regressor.hpp>
 #include <threebody/search/learned_codec.hpp>
@@ -19,53 +19,22 @@ namespace threebody::io {
 
 namespace detail {
 
-[[nodiscard]] inline ml::Rows<> finite(const Tensors& file, const std::string& key, ml::Index rows,
-                                       ml::Index columns) {
-    ml::Rows<> matrix = file.matrix<float>(key, rows, columns);
-    file.check(matrix.size() > 0 && matrix.allFinite(), "the tensor \"", key,
-               "\" is empty or not finite");
-    return matrix;
-}
-
-inline void store(Tensors& file, const std::string& prefix, const ml::Network<>& network) {
-    for (std::size_t i = 0; i < network.size(); ++i) {
-        file.add(text(prefix, i, ".weight"), network[i].weights());
-        file.add(text(prefix, i, ".bias"), network[i].biases().transpose());
-    }
-}
-
-/// Each layer is made only once the file has shown its weights, so a false header allocates
-/// nothing.
-[[nodiscard]] inline ml::Network<> load_network(const Tensors& file, const std::string& prefix,
-                                                const std::vector<ml::Shape>& shapes) {
-    ml::Network<> network;
-    for (const ml::Shape& shape : shapes) {
-        const std::string name = text(prefix, network.size());
-        const ml::Rows<> weights = finite(file, name + ".weight", shape.outputs, shape.inputs);
-        ml::Layer<float>& layer = network.emplace_back(shape);
-        layer.weights() = weights;
-        layer.biases() = finite(file, name + ".bias", 1, shape.biases).transpose();
-    }
-    return network;
-}
-
 /// The architecture, as the decoder's weights show it.
 [[nodiscard]] inline ml::Architecture load_architecture(const Tensors& file,
                                                         const std::string& prefix) {
-    const ml::Rows<> first = finite(file, prefix + "decoder.0.weight", Tensors::any, Tensors::any);
-    const ml::Index channels =
-        finite(file, prefix + "decoder.1.weight", Tensors::any, Tensors::any).cols();
+    const ml::Rows<> first = file.finite(prefix + "decoder.0.weight");
+    const ml::Index channels = file.finite(prefix + "decoder.1.weight").cols();
     file.check(first.rows() >= channels, "its layers do not fit each other");
     return {9 * (first.rows() / channels), first.cols(), channels};
 }
 
 inline void store(Tensors& file, const std::string& prefix, const ml::Vae<>& vae) {
-    store(file, prefix + "encoder.", vae.encoder);
-    store(file, prefix + "decoder.", vae.decoder);
+    store_parameters(file, prefix + "encoder.", vae.encoder);
+    store_parameters(file, prefix + "decoder.", vae.decoder);
 }
 
 inline void store(Tensors& file, const std::string& prefix, const ml::Regressor& regressor) {
-    store(file, prefix + "decoder.", regressor.network);
+    store_parameters(file, prefix + "decoder.", regressor.network);
 }
 
 }  // namespace detail
@@ -77,7 +46,7 @@ void store(Tensors& file, const ml::Ensemble<Member>& ensemble) {
     file.add("deviation", ensemble.moments.deviation);
     for (std::size_t i = 0; i < ensemble.stages.size(); ++i) {
         const std::string prefix = numerics::text("member.", i, '.');
-        numerics::store(file, prefix, ensemble.stages[i].member);
+        detail::store(file, prefix, ensemble.stages[i].member);
         file.add(prefix + "scale", ensemble.stages[i].scale);
         file.add(prefix + "test_loss", ensemble.stages[i].test_loss);
     }
@@ -85,21 +54,21 @@ void store(Tensors& file, const ml::Ensemble<Member>& ensemble) {
 
 template <class Member>
 [[nodiscard]] ml::Ensemble<Member> load_ensemble(const Tensors& file) {
-    const ml::Rows<> mean = detail::finite(file, "mean", 1, Tensors::any);
-    ml::Ensemble<Member> ensemble{{mean, detail::finite(file, "deviation", 1, mean.cols())}, {}};
+    const ml::Rows<> mean = file.finite("mean", 1, Tensors::any);
+    ml::Ensemble<Member> ensemble{{mean, file.finite("deviation", 1, mean.cols())}, {}};
     const ml::Architecture architecture = detail::load_architecture(file, "member.0.");
     for (std::string prefix = "member.0.";
          ensemble.stages.empty() || file.contains(prefix + "scale");
          prefix = numerics::text("member.", ensemble.stages.size(), '.')) {
         Member member{};
-        ml::Network<> decoder = detail::load_network(file, prefix + "decoder.",
-                                                     architecture.decoder(ensemble.features()));
+        ml::Network<> decoder =
+            load_network(file, prefix + "decoder.", architecture.decoder(ensemble.features()));
         if constexpr (std::is_same_v<Member, ml::Regressor>) {
             member.network = std::move(decoder);
         } else {
             file.check(ensemble.features() / 9 == architecture.length(),
                        "its layers do not fit its grid");
-            member = {detail::load_network(file, prefix + "encoder.", architecture.encoder()),
+            member = {load_network(file, prefix + "encoder.", architecture.encoder()),
                       std::move(decoder)};
         }
         const auto scale = static_cast<float>(file.number(prefix + "scale"));
@@ -123,9 +92,8 @@ void store(Tensors& file, const search::LearnedCodec<Model>& codec) {
 }
 
 [[nodiscard]] inline ml::Pca load_pca(const Tensors& file) {
-    const ml::Rows<> axes = detail::finite(file, "axes", Tensors::any, Tensors::any);
-    return {detail::finite(file, "mean", 1, axes.cols()), axes,
-            detail::finite(file, "units", 1, axes.rows())};
+    const ml::Rows<> axes = file.finite("axes");
+    return {file.finite("mean", 1, axes.cols()), axes, file.finite("units", 1, axes.rows())};
 }
 
 /// A codec of either kind.

@@ -139,6 +139,15 @@ public:
         return result;
     }
 
+    /// A matrix of float that is finite and not empty, as the parameters of a model are.
+    [[nodiscard]] ml::Rows<> finite(const std::string& key, ml::Index rows = any,
+                                    ml::Index columns = any) const {
+        ml::Rows<> result = matrix<float>(key, rows, columns);
+        check(result.size() > 0 && result.allFinite(), "the tensor \"", key,
+              "\" is empty or not finite");
+        return result;
+    }
+
     [[nodiscard]] double number(const std::string& key) const {
         return matrix<double>(key, 1, 1)(0, 0);
     }

@@ -6,10 +6,8 @@
 #include <type_traits>
 #include <utility>
 
-#include <unsupported/Eigen/SpecialFunctions>
-
 #include <threebody/ml/rows.hpp>
-#include <threebody/numerics/eigen.hpp>
+#include <threebody/numerics/lanes.hpp>
 
 namespace threebody::ml {
 
@@ -29,8 +27,7 @@ template <class V>
         for (const float coefficient : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
             bell = mad(bell, v, V(coefficient));
         for (int squaring = 0; squaring < 4; ++squaring) bell = bell * bell;
-        return {V::zip([](const auto& part) { return Eigen::internal::perf(part); }, t),
-                bounded * bell};
+        return {erf(t), bounded * bell};
     }
 }
 
@@ -41,9 +38,8 @@ template <class V>
 template <class Real>
 THREEBODY_KERNEL void gelu(Real* values, Real* slopes, std::size_t count) {
     using numerics::mad;
-    // Eigen vectorises erf only for float.
-    using V = std::conditional_t<Eigen::internal::packet_traits<Real>::HasErf &&
-                                     std::is_same_v<Real, float>,
+    // The lanes of `erf_and_bell` have the accuracy of float.
+    using V = std::conditional_t<numerics::has_lane_erf<Real> && std::is_same_v<Real, float>,
                                  numerics::Lanes<Real, 4>, Real>;
     const V half(Real(0.5));
     numerics::for_lanes<V>(count, [&](std::size_t i, std::size_t left) {

@@ -2,12 +2,13 @@
 
 #include <cmath>
 
-#include <threebody/ml/detail/product.hpp>
 #include <threebody/ml/random.hpp>
 #include <threebody/ml/rows.hpp>
+#include <threebody/numerics/product.hpp>
 
 namespace threebody::ml {
 
+/// Files store these by their numbers.
 enum class Activation : unsigned char { none, gelu, relu };
 
 /// One affine map, applied to `positions` consecutive patches of its input. With the channels of a
@@ -22,6 +23,11 @@ struct Shape {
 
     bool operator==(const Shape&) const = default;
 };
+
+/// Whether the output of one layer can be the input of the next.
+[[nodiscard]] inline bool fits(const Shape& before, const Shape& after) {
+    return before.outputs * before.positions == after.inputs * after.positions;
+}
 
 [[nodiscard]] inline Shape dense(Index inputs, Index outputs,
                                  Activation activation = Activation::none) {
@@ -55,7 +61,7 @@ public:
         if (is_wide()) {
             stride_ = padded(shape.inputs);
             // Rows a power of two apart would share their cache sets.
-            if (stride_ % 256 == 0) stride_ += detail::tile_width<Real>;
+            if (stride_ % 256 == 0) stride_ += numerics::tile_width<Real>;
         }
         parameters_.setZero(padded(bias_offset() + shape.biases));
     }
@@ -92,8 +98,8 @@ public:
     }
 
     [[nodiscard]] static Index padded(Index count) {
-        return (count + detail::tile_width<Real> - 1) / detail::tile_width<Real> *
-               detail::tile_width<Real>;
+        return (count + numerics::tile_width<Real> - 1) / numerics::tile_width<Real> *
+               numerics::tile_width<Real>;
     }
 
 private:

@@ -18,9 +18,8 @@ template <class Real = float>
     numerics::require(!shapes.empty(), "make_network: it needs a layer");
     Network<Real> network;
     for (std::size_t i = 0; i < shapes.size(); ++i) {
-        numerics::require(i == 0 || shapes[i].inputs * shapes[i].positions ==
-                                        shapes[i - 1].outputs * shapes[i - 1].positions,
-                          "make_network: layer ", i + 1, " does not fit the one before it");
+        numerics::require(i == 0 || fits(shapes[i - 1], shapes[i]), "make_network: layer ", i + 1,
+                          " does not fit the one before it");
         network.emplace_back(shapes[i]);
     }
     return network;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <span>
-
 #include <threebody/ml/boosting.hpp>
+#include <threebody/ml/fit.hpp>
 #include <threebody/ml/vae.hpp>
 
 namespace threebody::ml {
@@ -32,28 +31,9 @@ struct Regressor {
     [[nodiscard]] static Regressor train(const RowsView<>& inputs, const RowsView<>& targets,
                                          const RegressorOptions& options, Random random,
                                          const Progress& progress = {}) {
-        Network<> network =
-            make_network(Architecture{options.features, inputs.cols(), options.channels}.decoder(
-                targets.cols()));
-        randomise(network, random, network.size());
-        Adam<> adam(network, options.adam);
-        Pass<> pass(network, options.schedule.batch);
-        pass.prepare_training(network);
-        Rows<> target = pass.output();
-        for_batches(inputs.rows(), options.schedule, random, progress,
-                    [&](std::span<const Index> rows, double rate) {
-                        const Index samples = std::ssize(rows);
-                        gather_batch(inputs, rows, pass.input());
-                        gather_batch(targets, rows, target);
-                        for (float& value : pass.input().leftCols(samples).reshaped()) {
-                            value += static_cast<float>(random.normal(0, options.noise));
-                        }
-                        pass.forward(network);
-                        mean_distance(Distance::l1, pass.output(), target, samples,
-                                      pass.output_gradient());
-                        pass.backward(network, samples, Pass<>::Reach::parameters, adam.step(rate));
-                    });
-        return {std::move(network)};
+        const Architecture architecture{options.features, inputs.cols(), options.channels};
+        return {fit(architecture.decoder(targets.cols()), inputs, targets, AbsoluteLoss(),
+                    {options.schedule, options.adam, options.noise}, random, progress)};
     }
 };
 

@@ -8,6 +8,8 @@
 #include <type_traits>
 
 #include <threebody/numerics/eigen.hpp>
+// It must follow eigen.hpp.
+#include <unsupported/Eigen/SpecialFunctions>
 
 // Kernels are templates on a type V that is either a plain number or `Simd`. The functions here
 // give both the same spelling, so that one kernel serves single calls, batches and multiprecision.
@@ -19,6 +21,10 @@ namespace packet = Eigen::internal;
 
 template <class T>
 inline constexpr int packet_size = packet::packet_traits<T>::size;
+
+/// Whether `erf` takes lanes of `T`.
+template <class T>
+inline constexpr bool has_lane_erf = packet::packet_traits<T>::HasErf;
 
 /// `Registers` SIMD registers of `T`, treated as one number.
 template <class T, int Registers>
@@ -70,6 +76,7 @@ struct Simd {
     THREEBODY_INLINE friend Simd sqrt(In a) { return THREEBODY_ZIP(psqrt, a); }
     THREEBODY_INLINE friend Simd exp(In a) { return THREEBODY_ZIP(pexp, a); }
     THREEBODY_INLINE friend Simd log(In a) { return THREEBODY_ZIP(plog, a); }
+    THREEBODY_INLINE friend Simd erf(In a) { return THREEBODY_ZIP(perf, a); }
 
     THREEBODY_INLINE friend Simd if_less(In a, In b, In yes, In no) {
         return THREEBODY_ZIP(pselect, THREEBODY_ZIP(pcmp_lt, a, b), yes, no);

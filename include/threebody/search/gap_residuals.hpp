@@ -24,9 +24,8 @@ public:
     GapResiduals(const Grid<double>& grid, const ScoreOptions<>& options)
         : scorer_(grid, options),
           options_(options),
-          size_(static_cast<ml::Index>(
-                    1.1 * threebody::detail::phase_for_poles(grid, options.channel, options.poles) /
-                    std::numbers::pi) +
+          size_(static_cast<ml::Index>(1.1 * phase_for_poles(grid, options.channel, options.poles) /
+                                       std::numbers::pi) +
                 16) {}
 
     /// The number of poles varies a little, so the last residuals are 0.

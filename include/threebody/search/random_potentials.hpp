@@ -10,7 +10,7 @@
 #include <threebody/ml/random.hpp>
 #include <threebody/numerics/spline.hpp>
 #include <threebody/search/arrays.hpp>
-#include <threebody/search/codec.hpp>
+#include <threebody/search/grid_shape.hpp>
 #include <threebody/search/savitzky_golay.hpp>
 
 namespace threebody::search {

@@ -49,8 +49,9 @@ template <class Loss>
             row = examples.row(
                 static_cast<ml::Index>(own.index(static_cast<std::size_t>(examples.rows()))));
         }
-        members[i] = ml::fit(shapes, share.rows() > 0 ? share : examples, loss, schedule,
-                             {.shrinkage = 0.01}, own);
+        const ml::Rows<>& rows = share.rows() > 0 ? share : examples;
+        members[i] = ml::fit(shapes, rows.leftCols(rows.cols() - 1), rows.rightCols(1), loss,
+                             {schedule, {.shrinkage = 0.01}}, own);
     });
     return members;
 }

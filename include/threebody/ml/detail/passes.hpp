@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 
-#include <threebody/ml/detail/product.hpp>
 #include <threebody/ml/gelu.hpp>
 #include <threebody/ml/layer.hpp>
+#include <threebody/numerics/product.hpp>
 
 // The three passes through one layer. An array of activations has a row for each feature and a
 // column for each sample, so that the samples lie on the lanes.
@@ -181,12 +181,12 @@ void differentiate(const Layer<Real>& layer, const Real* input, const Real* delt
     }
     for_shares<Real>(shape, shape.outputs, width, [&](const Share& share) {
         Real* partial = scratch.row(partials == 1 ? 0 : share.task).data();
-        const Pairs<Real> pairs{delta + share.first_position * shape.outputs * width,
-                                input + share.first_position * shape.inputs * width,
-                                shape.outputs * width,
-                                shape.inputs * width,
-                                share.end_position - share.first_position,
-                                width};
+        const MatrixPairs<Real> pairs{delta + share.first_position * shape.outputs * width,
+                                      input + share.first_position * shape.inputs * width,
+                                      shape.outputs * width,
+                                      shape.inputs * width,
+                                      share.end_position - share.first_position,
+                                      width};
         if (layer.is_wide()) {
             multiply<Real>(
                 {delta, width}, {scratch.row(partials).data(), scratch.cols()}, share.first_row,

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include <threebody/ml/rows.hpp>
 #include <threebody/numerics/lanes.hpp>
 
 // Matrix products for batches of a few dozen samples. A general GEMM first packs both factors,
@@ -10,8 +9,11 @@
 // finished register to a callback, so that an optimiser can use a gradient that never reaches
 // memory.
 
-namespace threebody::ml::detail {
+namespace threebody::numerics {
 
+using Eigen::Index;
+
+/// Columns of a tile, the part of a product whose sums stay in registers.
 template <class Real>
 inline constexpr Index tile_width = lane_count<Lanes<Real>>;
 
@@ -31,6 +33,7 @@ struct Strided {
     }
 };
 
+/// `Height` rows of `multiply`.
 template <int Height, class Real, class Start, class Finish>
 THREEBODY_INLINE void multiply_rows(Strided<Real> a, Strided<Real> b, Index row, Index depth,
                                     Index columns, Start start, Finish finish) {
@@ -67,9 +70,10 @@ THREEBODY_KERNEL void multiply(Strided<Real> a, Strided<Real> b, Index row, Inde
     take.template operator()<1>();
 }
 
-/// `count` pairs of matrices with rows of `width` contiguous numbers.
+/// `count` pairs of matrices with rows of `width` contiguous numbers, which must be a multiple of
+/// `tile_width`. A step is the distance from one matrix to the next.
 template <class Real>
-struct Pairs {
+struct MatrixPairs {
     const Real* left;
     const Real* right;
     Index left_step;
@@ -78,8 +82,9 @@ struct Pairs {
     Index width;
 };
 
+/// `Height` x `Width` entries of `dot_rows`, from (i, j) on.
 template <int Height, int Width, class Real>
-THREEBODY_INLINE void dot_tile(const Pairs<Real>& pairs, Index i, Index j, Real* out,
+THREEBODY_INLINE void dot_tile(const MatrixPairs<Real>& pairs, Index i, Index j, Real* out,
                                Index stride) {
     using V = Lanes<Real, 1>;
     std::array<std::array<V, Width>, Height> sum;
@@ -106,7 +111,7 @@ THREEBODY_INLINE void dot_tile(const Pairs<Real>& pairs, Index i, Index j, Real*
 /// out(i, j) = the sum over the pairs of (row i of left) . (row j of right), for i from `row` to
 /// `end - 1` and j below `columns`.
 template <class Real>
-THREEBODY_KERNEL void dot_rows(const Pairs<Real>& pairs, Index row, Index end, Index columns,
+THREEBODY_KERNEL void dot_rows(const MatrixPairs<Real>& pairs, Index row, Index end, Index columns,
                                Real* out, Index stride) {
     const auto take = [&]<int Height>() {
         for (; end - row >= Height; row += Height) {
@@ -120,4 +125,4 @@ THREEBODY_KERNEL void dot_rows(const Pairs<Real>& pairs, Index row, Index end, I
     take.template operator()<1>();
 }
 
-}  // namespace threebody::ml::detail
+}  // namespace threebody::numerics

@@ -1,4 +1,4 @@
-#include "support/kept.hpp"
+#include "support/cache.hpp"
 
 #include <cstdlib>
 #include <filesystem>
@@ -50,11 +50,24 @@ void warn_of_cache(const std::string& cause) {
 
 }  // namespace
 
-Kept::Kept(const std::string& kind, const nlohmann::json& settings)
-    : settings_(nlohmann::json{{"version", THREEBODY_VERSION}, {kind, settings}}.dump()),
-      path_(cache_folder() / (kind + '-' + io::checksum({settings_}) + ".safetensors")) {}
+CacheEntry::CacheEntry(const std::string& kind, const nlohmann::json& settings) {
+    nlohmann::json key{{"version", THREEBODY_VERSION}, {kind, settings}};
+    path_ = cache_folder() / (kind + '-' + io::checksum({key.dump()}) + ".safetensors");
+    key["sources"] = source_hash();
+    stamp_ = key.dump();
+}
 
-std::string Kept::bytes() const {
+io::Tensors CacheEntry::load_or_make(const std::function<io::Tensors()>& make) const {
+    if (std::optional<io::Tensors> file = load()) return std::move(*file);
+    io::Tensors made = make();
+    made.set_text("settings", stamp_);
+    // Through its bytes, so that it has the fingerprint that later runs will see.
+    io::Tensors file(made.bytes(), path_.string());
+    save(std::move(made));
+    return file;
+}
+
+std::string CacheEntry::bytes() const {
     if (const auto file = unsaved().find(path_); file != unsaved().end()) return file->second;
     std::error_code unreachable;
     if (cache_folder().empty() || !std::filesystem::exists(path_, unreachable)) return "";
@@ -66,16 +79,16 @@ std::string Kept::bytes() const {
     }
 }
 
-std::optional<io::Tensors> Kept::open(std::string bytes) const {
+std::optional<io::Tensors> CacheEntry::open(std::string bytes) const {
     if (bytes.empty()) return std::nullopt;
     io::Tensors file(std::move(bytes), path_.string() + " (delete it to start afresh)");
-    if (file.text("settings") != settings_) return std::nullopt;
+    if (file.text("settings") != stamp_) return std::nullopt;
     return file;
 }
 
-void Kept::save(io::Tensors& file) const {
+void CacheEntry::save(io::Tensors file) const {
     const DeferStop defer;
-    file.set_text("settings", settings_);
+    file.set_text("settings", stamp_);
     std::string bytes = file.bytes();
     try {
         if (cache_folder().empty()) throw std::runtime_error("there is no home folder");
@@ -90,7 +103,7 @@ void Kept::save(io::Tensors& file) const {
     }
 }
 
-void Kept::discard() const {
+void CacheEntry::discard() const {
     unsaved().erase(path_);
     std::error_code ignored;  // a checkpoint that stays does no harm
     if (!cache_folder().empty()) std::filesystem::remove(path_, ignored);
