@@ -6,6 +6,7 @@
 #include <numbers>
 #include <vector>
 
+#include <Eigen/Eigenvalues>
 #include <boost/math/quadrature/gauss.hpp>
 
 #include <threebody/faddeev/adiabatic.hpp>
@@ -77,7 +78,7 @@ TEST_CASE(
           Known{"unitary", 1000, {-5.013726110, 15.964580784, 42.514976604}}}) {
         const Channels found =
             adiabatic(model(known.name).potential(), std::array{known.radius}).front();
-        CHECK(found.converged);
+        CHECK(found.converged());
         for (std::size_t j = 0; j < 3; ++j)
             CHECK(error(found.eigenvalues[j], known.lambda[j], 4) < 1e-7);
     }
@@ -88,7 +89,7 @@ TEST_CASE("Far out, a channel tends to each dimer level and the rest to free mot
     const Dimers pair = dimers(well);
     REQUIRE(pair.levels.size() == 2);
     const Channels far = adiabatic(well, std::array{3000.0}, {.channels = 4}).front();
-    CHECK(far.converged);
+    CHECK(far.converged());
     for (std::size_t j = 0; j < 2; ++j)
         CHECK(error(far.potentials()[j], pair.levels[j].energy) < 1e-6);
     const double ratio = 3000 / pair.scattering_length.value_or(0);
@@ -106,7 +107,7 @@ TEST_CASE("On a plateau of any height, the channels are hyperspherical harmonics
         std::ranges::sort(exact);
         const Channels found =
             adiabatic({[=](double r) { return r < 2 ? height : 0; }}, std::array{1.0}).front();
-        CHECK(found.converged);
+        CHECK(found.converged());
         for (std::size_t j = 0; j < 3; ++j) CHECK(error(found.eigenvalues[j], exact[j]) < 1e-7);
     }
 }
@@ -117,7 +118,7 @@ TEST_CASE("Inside a steep core and across a deep well, the channels agree with a
         const Channels found = adiabatic(argon, std::array{radius}).front();
         const Eigen::VectorXd exact = sine_channels(argon, radius, 400);
         INFO(radius);
-        CHECK(found.converged);
+        CHECK(found.converged());
         for (Eigen::Index j = 0; const double lambda : found.eigenvalues)
             CHECK(error(lambda, exact[j++], 4) < 1e-7);
     }
@@ -132,7 +133,7 @@ TEST_CASE("Potentials with a core have channels at all their default radii") {
           model("lm2m2").potential(), buckingham}) {
         for (const Channels& found : adiabatic(potential, adiabatic_radii(potential))) {
             INFO("R = " << found.radius << " in a range of " << range(potential));
-            CHECK(found.converged);
+            CHECK(found.converged());
         }
     }
 }
@@ -143,7 +144,7 @@ TEST_CASE("There are no channels inside a hard wall") {
     CHECK_REFUSES("inside the hard core", adiabatic(spheres, std::array{0.7}));
     const double first = adiabatic_radii(spheres).front();
     CHECK((first > 0.71 && first < 0.9));
-    CHECK(adiabatic(spheres, std::array{first}).front().converged);
+    CHECK(adiabatic(spheres, std::array{first}).front().converged());
 }
 
 TEST_CASE("An offset moves the channels' potentials once for each pair") {
@@ -153,7 +154,7 @@ TEST_CASE("An offset moves the channels' potentials once for each pair") {
     const Channels moved = adiabatic(potential, std::array{3.0}).front();
     CHECK(moved.eigenvalues == plain.eigenvalues);
     CHECK(error(moved.potentials()[0], plain.potentials()[0] + 21) < 1e-14);
-    potential.rim = -1;
+    potential.last_value = -1;
     CHECK_REFUSES("threshold", adiabatic(potential, std::array{3.0}));
 }
 

@@ -26,7 +26,7 @@ TEST_CASE("The dimers of the models agree with ODE shooting") {
                                Known{"lm2m2", -0.001303483, 1e-10, 35.46317, 1e-5}}) {
         INFO(known.name);
         const Dimers pair = dimers(model(known.name).potential());
-        CHECK(pair.converged);
+        CHECK(pair.converged());
         REQUIRE(pair.levels.size() == 1);
         CHECK(std::abs(pair.levels[0].energy - known.energy) < known.energy_error);
         CHECK(std::abs(pair.levels[0].rms_radius - known.radius) < known.radius_error);
@@ -39,8 +39,8 @@ TEST_CASE("The dimers of the models agree with ODE shooting") {
 TEST_CASE("Morse and Hulthen potentials have their closed-form levels") {
     const Dimers morse =
         dimers({[](double r) { return 900 * std::expm1(10 - r) * std::expm1(10 - r) - 900; }},
-               {.levels = 20});
-    CHECK((morse.converged && morse.more_levels));
+               {.states = 20});
+    CHECK((morse.converged() && morse.more_levels));
     REQUIRE(morse.levels.size() == 20);
     for (double n = 0.5; const Level& level : morse.levels) {
         CHECK(error(level.energy, -std::pow(30 - n, 2)) < 1e-10);
@@ -63,7 +63,7 @@ TEST_CASE("Square wells scatter as their closed forms say, in any units") {
         const Dimers pair = dimers({[=](double r) { return r < radius ? -depth : 0; }, mass_term});
         const double a = 1 - std::tan(phase) / phase;
         INFO(radius << ' ' << phase);
-        CHECK(pair.converged);
+        CHECK(pair.converged());
         CHECK(pair.levels.size() ==
               static_cast<std::size_t>(std::lround(phase / std::numbers::pi)));
         CHECK(error(pair.scattering_length.value_or(0) / radius, a, 1) < 1e-8);
@@ -76,7 +76,7 @@ TEST_CASE("A hard sphere has its radius as scattering length") {
     const Dimers pair =
         dimers({[](double r) { return r < 0.7 ? std::numeric_limits<double>::infinity() : 0; }},
                {.tolerance = 1e-7});
-    CHECK(pair.converged);
+    CHECK(pair.converged());
     CHECK(error(pair.scattering_length.value_or(0), 0.7) < 1e-8);
     CHECK(error(pair.effective_range.value_or(0), 0.7 * 2 / 3) < 1e-7);
 }
@@ -122,7 +122,7 @@ TEST_CASE("No level is above the threshold, however close the well is to binding
          {1.6798077733, 1.6798077734, 1.6798077735, 1.679807774, 1.6798078}) {
         INFO(strength - critical);
         const Dimers pair = dimers(yukawa(strength));
-        CHECK(pair.converged);
+        CHECK(pair.converged());
         // Below 1e-11, the halo would be larger than the solver resolves.
         REQUIRE(pair.levels.size() == (strength - critical > 1e-11 ? 1U : 0U));
         for (const Level& level : pair.levels)

@@ -188,7 +188,7 @@ TEST_CASE("The error of a trimer covers its table", "[slow]") {
     check_covers(well_only, 99);
     const TunedForce tuned = tune_three_body(
         well_only, {.tolerance = 1e-4, .states = 1, .three_body = gaussian_force(1, 5)}, 50);
-    CHECK((tuned.trimers.converged() && std::abs(tuned.trimers.levels.at(0).energy - 50) < 0.1));
+    CHECK((tuned.converged() && std::abs(tuned.levels.at(0).energy - 50) < 0.1));
 }
 
 TEST_CASE("A halo that the first box only just binds gets a wider one", "[slow]") {

@@ -76,7 +76,7 @@ std::vector<double> layered_levels(const std::vector<Layer>& layers) {
 void check_dimers(const PairPotential& potential, const std::vector<double>& exact,
                   double tolerance = 1e-8) {
     const Dimers pair = dimers(potential);
-    CHECK(pair.converged);
+    CHECK(pair.converged());
     REQUIRE(pair.levels.size() == exact.size());
     for (std::size_t n = 0; n < exact.size(); ++n)
         CHECK(error(pair.levels[n].energy, exact[n]) < tolerance);
@@ -111,7 +111,7 @@ bool within_factor(double value, double expected, double factor) {
 TEST_CASE("A square shell far outside a Gaussian well binds its own level") {
     const Dimers pair =
         dimers({[](double r) { return -3 * std::exp(-r * r) - (r > 10 && r < 11 ? 10 : 0); }});
-    CHECK(pair.converged);
+    CHECK(pair.converged());
     REQUIRE(pair.levels.size() == 2);
     // The shell's level reaches the well only with exp(-40).
     CHECK(error(pair.levels[0].energy, layered_levels({{10, 0}, {11, -10}}).front()) < 1e-9);

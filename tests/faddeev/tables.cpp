@@ -63,7 +63,7 @@ struct Calibration {
         const Dimers exact = dimers(table.exact, {.tolerance = 1e-11});
         const Dimers found =
             dimers(tabulated(table.radii, table.values, table.exact.hbar2_over_m, table.options));
-        CHECK(found.converged);
+        CHECK(found.converged());
         for (std::size_t i = 0; i < found.levels.size(); ++i) {
             const Level& level = found.levels[i];
             const double energy =
@@ -247,7 +247,7 @@ TEST_CASE("Rows that arithmetic has left inexact read like the printed ones") {
                 std::round(99e6 * (std::pow(std::expm1(1.717 * (3.757 - r)), 2) - 1));
             values.push_back(printed ? units / 1e6 : units * 1e-6);
         }
-        return dimers(tabulated(radii, values, 0.843678), {.levels = 1}).levels.at(0);
+        return dimers(tabulated(radii, values, 0.843678), {.states = 1}).levels.at(0);
     };
     CHECK(test::error(dimer(false).energy, dimer(true).energy) < 1e-9);
     CHECK(test::error(dimer(false).table_error, dimer(true).table_error) < 1e-3);

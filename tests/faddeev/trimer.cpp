@@ -142,13 +142,13 @@ TEST_CASE(
 TEST_CASE("A tuned three-body force gives the chosen energy") {
     const PairPotential helium = model("he-gauss").potential();
     for (const double energy : {-0.1264, -0.3, -0.02}) {
-        const auto [strength, tuned] =
+        const TunedForce tuned =
             tune_three_body(helium, {.l_max = 0, .three_body = gaussian_force(1, 10)}, energy);
         REQUIRE(tuned.converged());
-        CHECK((strength > 0) == (energy > -0.15));
-        CHECK(error(trimers(
-                        helium,
-                        {.tolerance = 1e-7, .l_max = 0, .three_body = gaussian_force(strength, 10)})
+        CHECK((tuned.strength > 0) == (energy > -0.15));
+        CHECK(error(trimers(helium, {.tolerance = 1e-7,
+                                     .l_max = 0,
+                                     .three_body = gaussian_force(tuned.strength, 10)})
                         .levels.at(0)
                         .energy,
                     energy) < 1e-6);

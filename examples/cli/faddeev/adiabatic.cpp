@@ -1,4 +1,3 @@
-#include <cmath>
 #include <memory>
 
 #include <fmt/format.h>
@@ -38,27 +37,17 @@ struct AdiabaticCommand {
     std::optional<double> inverse_square;
     std::string out;
 
-    [[nodiscard]] std::vector<double> chosen_radii(double scale) const {
-        return radii.empty() ? support::log_spaced(scale / 20, 500 * scale, 61) : radii;
-    }
-
     [[nodiscard]] std::vector<faddeev::Channels> solve() const {
-        if (!inverse_length) {
-            const faddeev::PairPotential potential = source.smooth_to_threshold();
-            support::ProgressBar bar("Solving");
-            return faddeev::adiabatic(potential,
-                                      radii.empty() ? faddeev::adiabatic_radii(potential) : radii,
-                                      options, [&](double share) { bar.update(share); });
+        if (inverse_length) {
+            return faddeev::zero_range_channels(
+                *inverse_length, source.hbar2_over_m.value_or(1),
+                radii.empty() ? faddeev::zero_range_radii(*inverse_length) : radii, options);
         }
-        std::vector<faddeev::Channels> rows;
-        for (const double radius :
-             chosen_radii(*inverse_length == 0 ? 1 : 0.05 / std::abs(*inverse_length))) {
-            std::vector<double> lambdas(options.channels);
-            for (std::size_t j = 0; j < lambdas.size(); ++j)
-                lambdas[j] = faddeev::zero_range_eigenvalue(radius * *inverse_length, j);
-            rows.push_back({radius, lambdas, source.hbar2_over_m.value_or(1), 0, true});
-        }
-        return rows;
+        const faddeev::PairPotential potential = source.smooth_to_threshold();
+        support::ProgressBar bar("Solving");
+        return faddeev::adiabatic(potential,
+                                  radii.empty() ? faddeev::adiabatic_radii(potential) : radii,
+                                  options, [&](double share) { bar.update(share); });
     }
 
     [[nodiscard]] Report run(const Common& common) const {
@@ -85,10 +74,10 @@ struct AdiabaticCommand {
             if (!radii.empty() || i++ % 5 == 0)
                 report.summary += fmt::format("{:>12.6g}  {:<15.8g}{}\n", row.radius,
                                               fmt::join(row.eigenvalues, " "),
-                                              row.converged ? "" : " not converged");
-            if (row.converged) continue;
+                                              row.converged() ? "" : " not converged");
+            if (row.converged()) continue;
             report.results["converged"] = false;
-            report.failure = fmt::format("the channels did not converge at R = {:.6g}", row.radius);
+            report.failure = fmt::format("{} at R = {:.6g}", row.failure, row.radius);
         }
         std::vector<support::Column> columns{
             {"radius", support::each(rows, &faddeev::Channels::radius)}};

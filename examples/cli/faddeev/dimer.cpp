@@ -9,6 +9,7 @@
 
 #include "cli/faddeev/pair_options.hpp"
 #include "support/number_lists.hpp"
+#include "support/progress.hpp"
 
 namespace cli {
 
@@ -47,11 +48,12 @@ struct DimerCommand {
 
     [[nodiscard]] support::Plot well_panel(const faddeev::PairPotential& potential,
                                            const faddeev::Dimers& pair) const {
-        const double end = potential.rim ? potential.knots.back() : 1.5 * faddeev::range(potential);
+        const double end =
+            potential.last_value ? potential.knots.back() : 1.5 * faddeev::range(potential);
         const std::vector<double> radii = support::spaced(end / 600, end, 600);
         const std::vector<double> values =
             support::each(radii, [&](double r) { return potential.v(r) + potential.offset; });
-        const double top = potential.offset + potential.rim.value_or(0);
+        const double top = potential.offset + potential.last_value.value_or(0);
         // A singular potential would fill the picture with its tip.
         const double depth = top - std::min(*std::min_element(values.begin() + 30, values.end()),
                                             pair.levels.empty() ? top : pair.levels.front().energy);
@@ -118,7 +120,9 @@ struct DimerCommand {
                                const Common& common) const {
         faddeev::DimerOptions chosen = options;
         chosen.waves = !wavefunction.empty() || !common.plot.empty();
-        const faddeev::Dimers pair = faddeev::dimers(potential, chosen);
+        support::ProgressBar bar("Solving");
+        const auto progress = [&](double share) { bar.update(share); };
+        const faddeev::Dimers pair = faddeev::dimers(potential, chosen, progress);
         const double length = pair.scattering_length.value_or(NAN);
         Report report{
             source.json(),
@@ -130,26 +134,27 @@ struct DimerCommand {
               pair.scattering_length ? pair.scattering_length_error : NAN},
              {"inverse_scattering_length", 1 / length},
              {"effective_range", or_null(pair.effective_range)},
-             {"converged", pair.converged}},
+             {"converged", pair.converged()}},
             source.heading() + level_lines("Level", pair.levels)};
         report.reading = source.reading();
-        report.settings.update({{"tolerance", options.tolerance}, {"states", options.levels}});
+        report.settings.update({{"tolerance", options.tolerance}, {"states", options.states}});
         for (const faddeev::Level& level : pair.levels)
             report.results["levels"].push_back(level_json(level));
         if (pair.more_levels) {
             report.summary +=
-                potential.variants.empty() || pair.levels.size() == options.levels
+                potential.variants.empty() || pair.levels.size() == options.states
                     ? fmt::format("These are the lowest {}; there are more.\n", pair.levels.size())
                     : "The table leaves it open whether there are more.\n";
         }
         report.summary += scattering_lines(pair);
         if (unitary) {
-            const double scale = source.scale * faddeev::unitary_strength(potential, *unitary);
+            const double scale =
+                source.scale * faddeev::unitary_strength(potential, *unitary, progress);
             report.results["unitary_scale"] = scale;
             report.summary +=
                 fmt::format("Level {} is at the threshold with --scale {:.12g}\n", *unitary, scale);
         }
-        if (!pair.converged) report.failure = "the two-body results did not converge";
+        report.failure = pair.failure;
         report.add_table(out, level_columns(pair.levels));
         if (!wavefunction.empty())
             report.add_table(wavefunction, dimer_wave_columns(pair.waves, pair.waves.size()));
@@ -172,7 +177,7 @@ void add_dimer(CLI::App& app) {
                     "The solver's relative error of each energy")
         ->transform(positive_number());
     command
-        .add_option("--states", dimer->options.levels, "At most this many levels, from the lowest")
+        .add_option("--states", dimer->options.states, "At most this many levels, from the lowest")
         ->transform(whole_number(1, 10'000));
     command
         .add_option("--unitary", dimer->unitary,

@@ -1,5 +1,8 @@
+#include <algorithm>
 #include <cmath>
 #include <memory>
+#include <set>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -8,6 +11,7 @@
 
 #include "cli/faddeev/pair_options.hpp"
 #include "support/number_lists.hpp"
+#include "support/progress.hpp"
 
 namespace cli {
 
@@ -21,27 +25,23 @@ struct OscillatorCommand {
     std::vector<double> frequencies;
     std::string out;
 
-    /// Round values, whose oscillator lengths are a quarter to a half of the range.
+    /// Ascending, and each once.
     [[nodiscard]] std::vector<double> chosen_frequencies(
         const faddeev::PairPotential& potential) const {
-        if (!frequencies.empty()) return frequencies;
-        const double unit = potential.hbar2_over_m / std::pow(faddeev::range(potential), 2);
-        const double decade = std::pow(10, std::floor(std::log10(unit)));
-        const double step = decade * (unit < 1.6 * decade   ? 1
-                                      : unit < 3.5 * decade ? 2.5
-                                      : unit < 7 * decade   ? 5
-                                                            : 10);
-        return support::spaced(4 * step, 16 * step, 13);
+        if (frequencies.empty())
+            return faddeev::oscillator_frequencies(faddeev::range(potential),
+                                                   potential.hbar2_over_m);
+        const std::set<double> distinct(frequencies.begin(), frequencies.end());
+        return {distinct.begin(), distinct.end()};
     }
 
     [[nodiscard]] Report run() const {
         using faddeev::OscillatorLevel, support::each;
         const faddeev::PairPotential potential = source.smooth_to_threshold();
-        std::vector<double> chosen = chosen_frequencies(potential);
-        std::ranges::sort(chosen);
-        chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
-        const std::vector<OscillatorLevel> levels =
-            faddeev::oscillator_levels(potential.v, potential.hbar2_over_m, chosen, options);
+        const std::vector<double> chosen = chosen_frequencies(potential);
+        support::ProgressBar bar("Solving");
+        const std::vector<OscillatorLevel> levels = faddeev::oscillator_levels(
+            potential, chosen, options, [&](double share) { bar.update(share); });
         const std::vector<support::Column> columns{
             {"nmax", each(levels, &OscillatorLevel::nmax)},
             {"hw", each(levels, &OscillatorLevel::hbar_omega)},

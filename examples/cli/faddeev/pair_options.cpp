@@ -115,9 +115,8 @@ PairOptions::Units PairOptions::units() const {
 faddeev::PairPotential PairOptions::fixed_potential() const {
     const faddeev::Model& known = *fixed_model();
     if (!mass_ && units_.length.empty() && units_.energy.empty()) return known.potential();
-    numerics::require(
-        std::ranges::count(faddeev::length_units, known.length_unit, &faddeev::Unit::name) > 0,
-        "--model ", model, " has no physical units, so it takes neither a mass nor units");
+    numerics::require(known.has_units(), "--model ", model,
+                      " has no physical units, so it takes neither a mass nor units");
     return known.potential(faddeev::length_unit(units().length),
                            faddeev::energy_unit(units().energy));
 }
@@ -164,24 +163,19 @@ faddeev::TableOptions PairOptions::table_options() const {
     const double shift = tail ? 0 : io::parse_number(shift_).value_or(NAN);
     numerics::require(std::isfinite(shift), "--shift: \"", shift_,
                       "\" is neither a number nor `tail`");
-    return {.shift = shift,
-            .from_threshold = tail,
-            .length_factor = length_factor_,
-            .energy_factor = energy_factor_ * scale,
-            .dispersion = support::each(dispersion_, [&](double c) { return c * scale; })};
+    const faddeev::TableOptions options{.shift = shift,
+                                        .from_threshold = tail,
+                                        .length_factor = length_factor_,
+                                        .energy_factor = energy_factor_,
+                                        .dispersion = dispersion_};
+    return faddeev::scaled(options, scale);
 }
 
 io::RadialTable PairOptions::table(bool samples) const {
     io::RadialTable rows = read(samples);
-    const faddeev::TableOptions options = table_options();
-    double constant = 0;
-    if (options.from_threshold) {
-        constant = samples ? faddeev::tail_constant(rows.radii, rows.values, options)
-                           : rows.values.back() * options.energy_factor;
-    }
-    for (double& radius : rows.radii) radius *= options.length_factor;
-    for (double& value : rows.values)
-        value = (value - options.shift) * options.energy_factor - constant;
+    faddeev::convert_rows(rows.radii, rows.values,
+                          samples ? faddeev::RowKind::samples : faddeev::RowKind::steps,
+                          table_options());
     return rows;
 }
 
@@ -212,10 +206,10 @@ faddeev::PairPotential PairOptions::smooth() const {
 
 faddeev::PairPotential PairOptions::smooth_to_threshold() const {
     faddeev::PairPotential potential = smooth();
-    if (potential.rim) {
-        refuse(faddeev::UnknownThreshold(
-            numerics::text("the potential does not go to zero: its table ends at ",
-                           *potential.rim + potential.offset)));
+    try {
+        faddeev::require_threshold(potential);
+    } catch (const faddeev::UnknownThreshold& fault) {
+        refuse(fault);
     }
     return potential;
 }

@@ -6,11 +6,11 @@
 
 #include <fmt/format.h>
 
+#include <threebody/faddeev/three_body_force.hpp>
 #include <threebody/faddeev/wave_table.hpp>
 
 #include "cli/faddeev/pair_options.hpp"
 #include "support/progress.hpp"
-#include "support/trimers.hpp"
 
 namespace cli {
 
@@ -23,12 +23,11 @@ const std::map<std::string, faddeev::Method> trimer_methods{
     {"faddeev", faddeev::Method::faddeev},
     {"perimetric", faddeev::Method::perimetric}};
 
-/// Returns how far the norms in the file are from 1.
-double add_waves(Report& report, const std::string& file, const faddeev::Trimers& found) {
+void add_waves(Report& report, const std::string& file, const faddeev::Trimers& found) {
     support::ProgressBar bar("Sampling");
     faddeev::WaveTable table =
         faddeev::wave_table(found.waves, [&](double share) { bar.update(share); });
-    const double error = table.norm_error();
+    if (!table.converged() && found.converged()) report.failure = file + ": " + table.failure;
     std::vector<support::Column> columns{{"r", std::move(table.r)},
                                          {"rho", std::move(table.rho)},
                                          {"cos_angle", std::move(table.cosine)}};
@@ -36,7 +35,6 @@ double add_waves(Report& report, const std::string& file, const faddeev::Trimers
         columns.push_back({fmt::format("psi{}", i), std::move(table.psi[i])});
     columns.push_back({"weight", std::move(table.weight)});
     report.add_table(file, std::move(columns));
-    return error;
 }
 
 void describe(const faddeev::FaddeevGrid& grid, Report& report) {
@@ -80,8 +78,8 @@ struct TrimerCommand {
             chosen.three_body = faddeev::gaussian_force(target ? 1 : force_strength, *force_width);
         try {
             if (target)
-                return support::solve_tuned(potential, chosen, *target, target_level, progress);
-            return {force_strength, support::solve_trimers(potential, chosen, progress)};
+                return faddeev::tune_three_body(potential, chosen, *target, target_level, progress);
+            return {faddeev::trimers(potential, chosen, progress), force_strength};
         } catch (const faddeev::UnknownThreshold& fault) {
             source.refuse(fault);
         }
@@ -117,7 +115,7 @@ struct TrimerCommand {
     }
 
     [[nodiscard]] Report run(const Common& common) const {
-        const auto [strength, found] = solve(source.smooth());
+        const faddeev::TunedForce found = solve(source.smooth());
         Report report{source.json(),
                       {{"dimer", found.dimer ? level_json(*found.dimer) : nlohmann::json()},
                        {"trimers", nlohmann::json::array()},
@@ -135,9 +133,9 @@ struct TrimerCommand {
         for (const faddeev::Level& level : found.levels)
             report.results["trimers"].push_back(level_json(level));
         if (force_width) {
-            report.results["three_body_strength"] = strength;
+            report.results["three_body_strength"] = found.strength;
             report.summary += fmt::format("Three-body force W = {:.9g} exp(-(R / {})^2)\n",
-                                          strength, *force_width);
+                                          found.strength, *force_width);
         }
         report.summary += level_lines(
             "Dimer", found.dimer ? std::vector{*found.dimer} : std::vector<faddeev::Level>());
@@ -149,10 +147,7 @@ struct TrimerCommand {
         std::visit([&](const auto& grid) { describe(grid, report); }, found.grid);
         if (!found.converged()) report.failure = "the trimers did not converge: " + found.failure;
         report.add_table(out, level_columns(found.levels));
-        constexpr double worst_norm = 0.01;
-        if (!wavefunction.empty() && add_waves(report, wavefunction, found) > worst_norm &&
-            found.converged())
-            report.failure = "the rows of " + wavefunction + " do not resolve the wave functions";
+        if (!wavefunction.empty()) add_waves(report, wavefunction, found);
         if (!common.plot.empty()) report.plot = plot(found);
         return report;
     }

@@ -1,13 +1,13 @@
 // Efimov's plot: the trimers and the dimer of a Gaussian well against 1/a.
 
 #include <cmath>
-#include <stdexcept>
 
 #include <threebody/faddeev/dimer.hpp>
 #include <threebody/faddeev/models.hpp>
+#include <threebody/faddeev/trimer.hpp>
+#include <threebody/numerics/parallel.hpp>
 
 #include "figures/figure.hpp"
-#include "support/trimers.hpp"
 
 using namespace figure;
 
@@ -27,16 +27,15 @@ Figures draw(bool reduced) {
     threebody::numerics::parallel_for(steps.size(), [&](std::size_t i) {
         const PairPotential well =
             scaled(model("unitary").potential(), 1 + steps[i] * std::pow(std::abs(steps[i]), 3));
-        const Trimers found = support::solve_trimers(well, {.tolerance = 1e-4, .l_max = 0});
-        if (!found.converged()) throw std::runtime_error(found.failure);
+        const Trimers found = trimers(well, {.tolerance = 1e-4, .l_max = 0});
+        if (!found.converged()) throw threebody::NotConverged(found.failure);
         const auto height = [&](const Level& level) { return -root(std::sqrt(-level.energy)); };
         curves[0].values[i] = root(1 / dimers(well).scattering_length.value_or(NAN));
         if (found.dimer) curves[1].values[i] = height(*found.dimer);
         for (std::size_t k = 2; const Level& level : found.levels)
             curves[k++].values[i] = height(level);
     });
-    const std::vector<Level> unitary =
-        support::solve_trimers(model("unitary").potential(), {.l_max = 0}).levels;
+    const std::vector<Level> unitary = trimers(model("unitary").potential(), {.l_max = 0}).levels;
     const std::string script =
         R"(set title sprintf('Efimov states of a Gaussian well; at 1/a = 0 their energy ratios are %.2f and %.2f', first_ratio, second_ratio)
 set xlabel 'sign(a) |r_0 / a|^{1/4}'; set ylabel '−|m r_0^2 E / ħ^2|^{1/8}'

@@ -1,163 +1,28 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <limits>
-#include <numbers>
 #include <span>
 #include <vector>
 
-#include <threebody/faddeev/detail/angular_equation.hpp>
+#include <threebody/faddeev/adiabatic_types.hpp>
 #include <threebody/faddeev/dimer.hpp>
-#include <threebody/numerics/parallel.hpp>
+#include <threebody/numerics/compiled.hpp>
 #include <threebody/progress.hpp>
 
 namespace threebody::faddeev {
 
-struct AdiabaticOptions {
-    static constexpr std::size_t max_channels = 40;
-
-    std::size_t channels = 3;
-    double tolerance = 1e-7;  ///< of lambda, relative to |lambda| + 4; from 1e-10
-};
-
-/// The lowest eigenvalues lambda of [-d_alpha^2 + 2 R^2 (m/hbar^2) V (1 + K)] phi = (lambda + 4)
-/// phi, the angular part of [KM] Eq. (10), at one hyperradius. The spurious lambda = 12 is left
-/// out.
-struct Channels {
-    double radius;
-    std::vector<double> eigenvalues;
-    double hbar2_over_m;
-    double error;  ///< the largest of the eigenvalues', measured like the tolerance
-    bool converged;
-    double offset = 0;  ///< that of the pair potential, which the eigenvalues leave out
-
-    /// The potentials in which R moves, (hbar^2/m) (lambda + 15/4) / (2 R^2) + 3 offset.
-    [[nodiscard]] std::vector<double> potentials() const {
-        std::vector<double> values = eigenvalues;
-        for (double& value : values)
-            value = hbar2_over_m * (value + 3.75) / (2 * radius * radius) + 3 * offset;
-        return values;
-    }
-};
-
-namespace detail {
-
-/// Inside a core, the channels feel all of its height, so it is levelled only deep in a hard wall.
-inline constexpr double channel_opacity = 1e10;
-
-/// Whether a pair stays in a hard wall at every angle, or where its formula fails.
-[[nodiscard]] inline bool is_walled_in(const Survey& survey, double radius) {
-    constexpr double hard = 1e-5 * surveying::ReducedPotential::wall_strength;
-    const double longest = std::numbers::sqrt2 * radius;
-    return longest <= survey.core_radius() || longest * longest * survey(longest) > hard;
-}
-
-/// The largest difference, relative to |lambda| + 4.
-[[nodiscard]] inline double channel_change(const std::vector<double>& fine,
-                                           const std::vector<double>& coarse) {
-    if (fine.empty() || coarse.empty()) return std::numeric_limits<double>::infinity();
-    double change = 0;
-    for (std::size_t j = 0; j < fine.size(); ++j)
-        change = std::max(change, std::abs(fine[j] - coarse[j]) / (std::abs(fine[j]) + 4));
-    return change;
-}
-
-/// The mesh that checks another has this many times its elements, everywhere. With fewer, the two
-/// errors are too often alike, since the exchange is not variational.
-inline constexpr double check_density = 1.5;
-
-/// How many elements should replace each, so that the roughest gain a factor in accuracy.
-[[nodiscard]] inline std::vector<double> channel_counts(std::vector<double> roughness,
-                                                        double gain) {
-    constexpr double most = 3;  // the law of convergence does not hold on a mesh that needs more
-    const double goal = std::ranges::max(roughness) / gain;
-    for (double& value : roughness)
-        value = value > 0
-                    ? std::clamp(std::pow(value / goal, 0.5 / degree), 1 / check_density, most)
-                    : 1;
-    return roughness;
-}
-
-/// Solves on a mesh and on a denser one. While they disagree, it adds elements where the channels
-/// are rough.
-[[nodiscard]] inline Channels converge_channels(const Survey& survey, double radius,
-                                                const AdiabaticOptions& options) {
-    constexpr std::size_t max_elements = 200;  // the matrix is dense
-    constexpr int max_rounds = 10;
-    constexpr double safety =
-        10;  // the iteration and each new mesh aim this far below the tolerance
-    Channels channels{radius,
-                      std::vector(options.channels, std::numeric_limits<double>::quiet_NaN()),
-                      survey.hbar2_over_m(), std::numeric_limits<double>::infinity(), false};
-    const double aim = options.tolerance / safety;
-    const AngularEquation equation(survey, radius, options.channels);
-    Edges mesh = equation.first_mesh();
-    for (int round = 0; round < max_rounds && mesh.size() <= max_elements; ++round) {
-        const Edges denser = equation.divided(mesh, std::vector(mesh.size() - 1, check_density));
-        const AngularEquation::Solution fine = equation.solve(denser, aim);
-        const double error = channel_change(fine.lambda, equation.solve(mesh, aim).lambda);
-        if (error < channels.error) {
-            channels.eigenvalues = fine.lambda;
-            channels.error = error;
-        }
-        channels.converged = error <= options.tolerance;
-        if (channels.converged) break;
-        mesh = equation.divided(denser, channel_counts(fine.roughness, error / aim));
-    }
-    return channels;
-}
-
-}  // namespace detail
-
 /// 61 hyperradii that show the channels from the core to far outside: from 1/20 of the potential's
 /// range, or from outside a hard wall, to 500 ranges.
-[[nodiscard]] inline std::vector<double> adiabatic_radii(const PairPotential& potential) {
-    constexpr int steps = 60;
-    constexpr double clearance = 1.1;  // just outside a wall, the channels rise without bound
-    const detail::Survey survey(potential, detail::channel_opacity);
-    double first = survey.range() / 20;
-    const double last = 500 * survey.range();
-    while (detail::is_walled_in(survey, first / clearance)) first *= clearance;
-    std::vector<double> radii;
-    for (int i = 0; i <= steps; ++i)
-        radii.push_back(first * std::pow(last / first, 1.0 * i / steps));
-    return radii;
-}
+[[nodiscard]] THREEBODY_HEAVY std::vector<double> adiabatic_radii(const PairPotential& potential);
 
 /// The channels at each radius, on all threads. Throws for a radius at which the three cannot
 /// leave a hard wall, and for a potential whose threshold is not known.
-[[nodiscard]] inline std::vector<Channels> adiabatic(const PairPotential& potential,
-                                                     std::span<const double> radii,
-                                                     const AdiabaticOptions& options = {},
-                                                     const Progress& progress = {}) {
-    using namespace detail;
-    require(options.channels >= 1 && options.channels <= AdiabaticOptions::max_channels,
-            "adiabatic: the number of channels must lie between 1 and the limit of ",
-            AdiabaticOptions::max_channels);
-    require(options.tolerance >= 1e-10 && options.tolerance <= 0.1,
-            "adiabatic: the tolerance must lie in [1e-10, 0.1]");
-    require(potential.threshold_known(),
-            "adiabatic: the channels need the potential out to its threshold, which is not known");
-    const Survey survey(potential, channel_opacity);
-    for (const double radius : radii) {
-        require(radius > 1e-9 * survey.range() && radius < 1e9 * survey.range(),
-                "adiabatic: a radius must lie within a factor of 1e9 of the potential's range, ",
-                survey.range());
-        require(!is_walled_in(survey, radius), "adiabatic: at R = ", radius,
-                ", every pair is inside the hard core of the potential");
-    }
-    std::vector<Channels> result(radii.size());
-    const std::size_t batch = 8 * static_cast<std::size_t>(thread_count());
-    for (std::size_t first = 0; first < radii.size(); first += batch) {
-        if (progress) progress(static_cast<double>(first) / static_cast<double>(radii.size()));
-        parallel_for(std::min(batch, radii.size() - first), [&](std::size_t i) {
-            result[first + i] = converge_channels(survey, radii[first + i], options);
-            result[first + i].offset = potential.offset;
-        });
-    }
-    return result;
-}
+[[nodiscard]] THREEBODY_HEAVY std::vector<Channels> adiabatic(const PairPotential& potential,
+                                                              std::span<const double> radii,
+                                                              const AdiabaticOptions& options = {},
+                                                              const Progress& progress = {});
 
 }  // namespace threebody::faddeev
+
+#ifndef THREEBODY_COMPILED
+#include <threebody/faddeev/impl/adiabatic.hpp>
+#endif

@@ -8,7 +8,7 @@
 
 #include <threebody/faddeev/pair_potential.hpp>
 #include <threebody/faddeev/units.hpp>
-#include <threebody/numerics/scalar.hpp>
+#include <threebody/numerics/checks.hpp>
 
 namespace threebody::faddeev {
 
@@ -22,7 +22,12 @@ struct Model {
 
     [[nodiscard]] PairPotential potential() const { return {v, hbar2_over_m}; }
 
-    /// The same in other units. Throws if the model's own have no name.
+    /// Whether its units are physical ones, which can be converted.
+    [[nodiscard]] bool has_units() const {
+        return std::ranges::count(length_units, length_unit, &Unit::name) > 0;
+    }
+
+    /// The potential in other units. Throws unless it `has_units`.
     [[nodiscard]] PairPotential potential(const Unit& length, const Unit& energy) const {
         const double stretch = faddeev::length_unit(length_unit).in_si / length.in_si;
         const double factor = faddeev::energy_unit(energy_unit).in_si / energy.in_si;
@@ -32,8 +37,6 @@ struct Model {
 };
 
 namespace detail {
-
-using namespace numerics;
 
 [[nodiscard]] inline double bell(double r, double width) {
     return std::exp(-(r / width) * (r / width));

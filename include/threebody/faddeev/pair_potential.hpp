@@ -24,9 +24,9 @@ struct PairPotential {
     double offset = 0;
     /// Set if the source does not give the threshold: the last value of `v` that it does give.
     /// Beyond that, `v` is a guess, and only levels that pass `is_determined` are returned.
-    std::optional<double> rim{};
+    std::optional<double> last_value{};
 
-    [[nodiscard]] bool threshold_known() const { return !rim; }
+    [[nodiscard]] bool threshold_known() const { return !last_value; }
 };
 
 /// The potential times a factor.
@@ -37,7 +37,7 @@ struct PairPotential {
     scale(potential.v);
     for (auto& variant : potential.variants) scale(variant);
     potential.offset *= factor;
-    if (potential.rim) *potential.rim *= factor;
+    if (potential.last_value) *potential.last_value *= factor;
     return potential;
 }
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include <threebody/faddeev/pair_potential.hpp>
+#include <threebody/numerics/checks.hpp>
 
 namespace threebody::faddeev {
 
@@ -12,6 +13,15 @@ namespace threebody::faddeev {
 struct UnknownThreshold : std::invalid_argument {
     using std::invalid_argument::invalid_argument;
 };
+
+/// For a calculation that needs the potential at all radii. Throws UnknownThreshold if its table
+/// ends too early for that.
+inline void require_threshold(const PairPotential& potential) {
+    if (potential.threshold_known()) return;
+    throw UnknownThreshold(numerics::text(
+        "the potential does not go to zero, so its threshold is not known: its table ends at ",
+        *potential.last_value + potential.offset));
+}
 
 /// A table's share of the error of a quantity, from its shifts under the potential's `variants`.
 [[nodiscard]] inline double table_error(std::span<const double> shifts) {
@@ -24,23 +34,26 @@ struct UnknownThreshold : std::invalid_argument {
 
 namespace detail {
 
-/// A level counts as below the rim if it is so by this many times its table error.
-inline constexpr double rim_margin = 5;
+/// A level counts as below the end of a table if it is so by this many times its table error.
+inline constexpr double end_margin = 5;
 
 }  // namespace detail
 
-/// Whether a dimer is bound however the potential goes on beyond its rim. Its energy is that in
+/// Whether a dimer is bound however the potential goes on beyond its table. Its energy is that in
 /// `v`, without the offset, and its `table_error` must be set.
 [[nodiscard]] inline bool is_determined(const PairPotential& potential, const Level& dimer) {
-    return !potential.rim || dimer.energy + detail::rim_margin * dimer.table_error < *potential.rim;
+    return !potential.last_value ||
+           dimer.energy + detail::end_margin * dimer.table_error < *potential.last_value;
 }
 
 /// The same for a trimer, which must not lose a particle: that leaves the lowest dimer, and two
-/// pairs at the rim. `dimer_energy` is without the offset too, and 0 if there is no dimer.
+/// pairs at the table's last value. `dimer_energy` is without the offset too, and 0 if there is no
+/// dimer.
 [[nodiscard]] inline bool is_determined(const PairPotential& potential, const Level& trimer,
                                         double dimer_energy) {
-    return !potential.rim || trimer.energy + detail::rim_margin * trimer.table_error <
-                                 std::fmin(dimer_energy, *potential.rim) + 2 * *potential.rim;
+    return !potential.last_value ||
+           trimer.energy + detail::end_margin * trimer.table_error <
+               std::fmin(dimer_energy, *potential.last_value) + 2 * *potential.last_value;
 }
 
 }  // namespace threebody::faddeev

@@ -1,20 +1,13 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <cstddef>
-#include <functional>
-#include <memory>
 #include <optional>
-#include <utility>
 #include <vector>
 
-#include <threebody/faddeev/detail/placeholders.hpp>
-#include <threebody/faddeev/detail/table_curve.hpp>
 #include <threebody/faddeev/pair_potential.hpp>
 #include <threebody/faddeev/table_error.hpp>
-#include <threebody/numerics/lanes.hpp>
-#include <threebody/numerics/sample_noise.hpp>
+#include <threebody/numerics/checks.hpp>
+#include <threebody/numerics/compiled.hpp>
 
 namespace threebody::faddeev {
 
@@ -30,6 +23,13 @@ struct TableOptions {
     std::vector<double> dispersion{};
 };
 
+/// The options that give the potential times a factor.
+[[nodiscard]] inline TableOptions scaled(TableOptions options, double factor) {
+    options.energy_factor *= factor;
+    for (double& coefficient : options.dispersion) coefficient *= factor;
+    return options;
+}
+
 /// The potential of a table, and what was made of its ends.
 struct InterpolatedTable {
     PairPotential potential;
@@ -38,86 +38,22 @@ struct InterpolatedTable {
     std::optional<double> flat_tail;
 };
 
-namespace detail {
-
-/// The columns of a table, in the units of the solvers.
-struct TableColumns {
-    std::vector<double> r;
-    std::vector<double> v;
-    std::vector<double> noise;
-
-    TableColumns(const std::vector<double>& radii, const std::vector<double>& values,
-                 const TableOptions& options)
-        : r(radii), v(values) {
-        require(r.size() >= least_rows && v.size() == r.size(),
-                "a table of a smooth potential needs at least ", least_rows, " rows");
-        require(all_finite(options.dispersion.data(), options.dispersion.size()),
-                "tabulated: the dispersion coefficients must be finite");
-        for (double& radius : r) radius *= options.length_factor;
-        for (double& value : v) value = (value - options.shift) * options.energy_factor;
-        require(r.front() >= 0 && std::ranges::adjacent_find(r, std::greater_equal{}) == r.end() &&
-                    all_finite(r.data(), r.size()) && all_finite(v.data(), v.size()),
-                "tabulated: the rows must be finite, and their radii ascend from 0 or more");
-        noise = sample_noise(radii, values);
-        for (double& deviation : noise) deviation *= std::abs(options.energy_factor);
-    }
-
-    [[nodiscard]] TableRows rows() const { return {r, v, noise}; }
-
-    /// Subtracts the tail's constant, and lets the tail take over from row `join`. A few of its
-    /// values stay as rows, for the curve to run into it smoothly.
-    void join_tail(const OuterContinuation& tail, std::size_t join) {
-        for (std::vector<double>* column : {&r, &v, &noise})
-            column->resize(std::min(column->size(), join + least_rows));
-        for (std::size_t i = 0; i < r.size(); ++i)
-            v[i] = i < join ? v[i] - tail.constant() : tail(r[i]);
-    }
-};
-
-}  // namespace detail
-
 /// A smooth potential through at least 8 samples, at radii that ascend from 0 or more. Its
 /// `variants` stand for what the table leaves open: the curve between the rows, their rounding, and
-/// the continuation beyond both ends. A table that does not come close to 0 has a `rim`.
+/// the continuation beyond both ends. A table that does not come close to 0 has a `last_value`.
 ///
 /// Throws std::invalid_argument if it starts where the wave function is still large, and
 /// UnknownThreshold if energies are to count from a threshold that it does not show.
-[[nodiscard]] inline InterpolatedTable interpolate_table(const std::vector<double>& radii,
-                                                         const std::vector<double>& values,
-                                                         double hbar2_over_m,
-                                                         const TableOptions& options = {}) {
-    using namespace detail;
-    require(hbar2_over_m > 0, "tabulated: hbar2_over_m must be positive");
-    TableColumns columns(radii, values, options);
-    const std::size_t first =
-        placeholder_rows(columns.rows(), (0 - options.shift) * options.energy_factor, hbar2_over_m);
-    const OuterContinuation tail(columns.rows().from(first), options.dispersion,
-                                 options.from_threshold);
-    columns.join_tail(tail, first + tail.join());
-    const auto curve = std::make_shared<const TableCurve>(columns.rows().from(first), tail,
-                                                          hbar2_over_m, first > 0);
-
-    PairPotential potential{[curve](double r) { return (*curve)(r); }, hbar2_over_m,
-                            curve->knots()};
-    potential.variants.emplace_back([curve](double r) { return (*curve)(r) + curve->margin(r); });
-    if (!curve->is_settled()) {
-        potential.variants.emplace_back(
-            [curve](double r) { return (*curve)(r, SmoothCurve::Version::higher_order); });
-    }
-    potential.offset = options.from_threshold ? 0 : tail.constant();
-    if (!tail.has_threshold()) potential.rim = columns.v.back();
-    return {std::move(potential), first,
-            tail.is_flat() ? std::optional(tail.constant()) : std::nullopt};
-}
+[[nodiscard]] THREEBODY_HEAVY InterpolatedTable interpolate_table(const std::vector<double>& radii,
+                                                                  const std::vector<double>& values,
+                                                                  double hbar2_over_m,
+                                                                  const TableOptions& options = {});
 
 /// The constant that the rows of a table tend to, after their conversion. Throws UnknownThreshold
 /// if they do not show it.
-[[nodiscard]] inline double tail_constant(const std::vector<double>& radii,
-                                          const std::vector<double>& values,
-                                          const TableOptions& options = {}) {
-    const detail::TableColumns columns(radii, values, options);
-    return detail::OuterContinuation(columns.rows(), options.dispersion, true).constant();
-}
+[[nodiscard]] THREEBODY_HEAVY double tail_constant(const std::vector<double>& radii,
+                                                   const std::vector<double>& values,
+                                                   const TableOptions& options = {});
 
 /// The potential of `interpolate_table`.
 [[nodiscard]] inline PairPotential tabulated(const std::vector<double>& radii,
@@ -126,4 +62,29 @@ struct TableColumns {
     return interpolate_table(radii, values, hbar2_over_m, options).potential;
 }
 
+/// What the rows of a table stand for.
+enum class RowKind : unsigned char {
+    samples,  ///< of a smooth potential, whose threshold is the `tail_constant`
+    steps,    ///< of a staircase, whose threshold is its last value
+};
+
+/// Shifts and converts the rows themselves, for a caller that does not use `tabulated`.
+inline void convert_rows(std::vector<double>& radii, std::vector<double>& values, RowKind kind,
+                         const TableOptions& options) {
+    numerics::require(!values.empty(), "convert_rows: the table has no rows");
+    double threshold = 0;
+    if (options.from_threshold) {
+        threshold = kind == RowKind::samples
+                        ? tail_constant(radii, values, options)
+                        : (values.back() - options.shift) * options.energy_factor;
+    }
+    for (double& radius : radii) radius *= options.length_factor;
+    for (double& value : values)
+        value = (value - options.shift) * options.energy_factor - threshold;
+}
+
 }  // namespace threebody::faddeev
+
+#ifndef THREEBODY_COMPILED
+#include <threebody/faddeev/impl/tabulated.hpp>
+#endif

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <threebody/faddeev/detail/mesh.hpp>
-#include <threebody/numerics/scalar.hpp>
+#include <threebody/numerics/checks.hpp>
 
 // The two discretisations of a trimer. Lengths are in the units of the potential.
 

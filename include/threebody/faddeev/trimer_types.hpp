@@ -4,15 +4,16 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
-#include <string>
 #include <variant>
 #include <vector>
 
 #include <threebody/faddeev/pair_potential.hpp>
 #include <threebody/faddeev/trimer_grid.hpp>
 #include <threebody/faddeev/wavefunction.hpp>
+#include <threebody/numerics/checks.hpp>
+#include <threebody/numerics/outcome.hpp>
 
-// What the trimer solver takes and gives. This header compiles much faster than the solver.
+// What the trimer solvers take and give.
 
 namespace threebody::faddeev {
 
@@ -36,17 +37,14 @@ struct TrimerOptions {
     Method method = Method::automatic;
 };
 
-struct Trimers {
+/// After a failure, the levels are the best that were reached, and some may be missing.
+struct Trimers : Outcome {
     std::optional<Level> dimer;  ///< the lowest; its energy is the threshold
     std::vector<Level> levels;
     std::vector<TrimerWave> waves;  ///< one for each level
     bool more_levels = false;       ///< whether there are others above these
-    /// Why the tolerance was not met, or empty. After a failure, the levels are the best that were
-    /// reached, and some may be missing.
-    std::string failure;
-    TrimerGrid grid;  ///< on which the levels were last solved
+    TrimerGrid grid;                ///< on which the levels were last solved
 
-    [[nodiscard]] bool converged() const { return failure.empty(); }
     /// The one that gave the levels.
     [[nodiscard]] Method method() const {
         return std::holds_alternative<FaddeevGrid>(grid) ? Method::faddeev : Method::perimetric;
@@ -59,10 +57,5 @@ struct Trimers {
                       "gaussian_force: the strength must be finite, and the width positive");
     return [=](double radius) { return strength * std::exp(-(radius / width) * (radius / width)); };
 }
-
-struct TunedForce {
-    double strength;  ///< the factor on the given force
-    Trimers trimers;  ///< with that force; it has a failure if the energy was not reached
-};
 
 }  // namespace threebody::faddeev

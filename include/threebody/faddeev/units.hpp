@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include <threebody/numerics/scalar.hpp>
+#include <threebody/numerics/checks.hpp>
 
 // Named units, from the SI's exact constants and CODATA 2018.
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/numerics/scalar.hpp>
+#include <threebody/numerics/checks.hpp>
 
 namespace threebody::faddeev {
 

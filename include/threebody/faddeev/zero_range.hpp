@@ -4,15 +4,16 @@
 #include <cmath>
 #include <cstddef>
 #include <numbers>
+#include <span>
+#include <vector>
 
+#include <threebody/faddeev/adiabatic_types.hpp>
+#include <threebody/numerics/checks.hpp>
 #include <threebody/numerics/root.hpp>
-#include <threebody/numerics/scalar.hpp>
 
 namespace threebody::faddeev {
 
 namespace detail {
-
-using namespace numerics;
 
 /// [nu cos(nu pi/2) - (8/sqrt(3)) sin(nu pi/6)] / sin(nu pi/2), as a function of nu^2. It falls
 /// between its poles at nu = 2, 6, 8, 10, ...
@@ -57,6 +58,28 @@ using namespace numerics;
             : excess(high) >= 0 ? high
                                 : numerics::root(excess, low, high)) -
            4;
+}
+
+/// 61 hyperradii that show those channels for this 1/a: from |a| / 400 to 25 |a|, or from 1/20 to
+/// 500 at unitarity.
+[[nodiscard]] inline std::vector<double> zero_range_radii(double inverse_length) {
+    const double scale = inverse_length == 0 ? 1 : 0.05 / std::abs(inverse_length);
+    return detail::default_radii(scale / 20, 500 * scale);
+}
+
+/// The lowest of those channels at each radius, in the form of `adiabatic`. They are exact, so the
+/// tolerance has no effect.
+[[nodiscard]] inline std::vector<Channels> zero_range_channels(
+    double inverse_length, double hbar2_over_m, std::span<const double> radii,
+    const AdiabaticOptions& options = {}) {
+    std::vector<Channels> result;
+    for (const double radius : radii) {
+        std::vector<double> eigenvalues(options.channels);
+        for (std::size_t j = 0; j < eigenvalues.size(); ++j)
+            eigenvalues[j] = zero_range_eigenvalue(radius * inverse_length, j);
+        result.push_back({{}, radius, eigenvalues, hbar2_over_m, 0});
+    }
+    return result;
 }
 
 /// s0 = 1.00624: at unitarity, each trimer is exp(pi / s0) times the size of the last.

@@ -66,6 +66,13 @@ public:
         return result;
     }
 
+    /// The value at a point of the axis.
+    [[nodiscard]] double value(const Vector& coefficients, double x) const {
+        const Index above = std::ranges::upper_bound(edges_, x) - edges_.begin();
+        const auto [e, at] = place(x, std::clamp<Index>(above - 1, 0, elements() - 1));
+        return element().values(at).dot(values(coefficients, e));
+    }
+
     /// Adds a functional of an element's nodal values to a row that acts on coefficients.
     template <class Row>
     void add_to(Row&& row, Index e, const Nodal& functional) const {

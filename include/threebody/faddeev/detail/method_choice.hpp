@@ -112,7 +112,7 @@ private:
             solver.run();
         } catch (const NotConverged& failure) {
             result.failure = failure.what();
-            too_wide_ = too_wide_ || dynamic_cast<const TooWide*>(&stalled) != nullptr;
+            too_wide_ = too_wide_ || dynamic_cast<const TooWide*>(&failure) != nullptr;
         }
         const std::vector<Estimate> levels = solver.levels();
         try {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <limits>
-#include <stdexcept>
 
 #include <threebody/numerics/eigen.hpp>
+#include <threebody/numerics/outcome.hpp>
 
 namespace threebody::faddeev::detail::oscillator {
 
@@ -45,7 +45,7 @@ template <class Apply>
             image = std::cos(angle) * image + std::sin(angle) / length * turned;
         }
     }
-    throw std::runtime_error(
+    throw NotConverged(
         "oscillator: the ground state does not converge; the core of the potential is too hard "
         "for this frequency");
 }

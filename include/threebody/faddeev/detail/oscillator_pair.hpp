@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <functional>
 #include <numbers>
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include <threebody/numerics/eigen.hpp>
+#include <threebody/numerics/outcome.hpp>
 #include <threebody/numerics/scalar.hpp>
 
 // The pair potential between S-wave oscillator states. These are the only integrals, for two bodies
@@ -109,7 +109,7 @@ void radial_functions(const Array& x, Eigen::MatrixXd& u) {
         } else if (middle > low && middle < high && high > 1e-20 && tried < max_panels) {
             panels.insert(panels.end(), {{middle, high}, {low, middle}});
         } else {
-            throw std::runtime_error(numerics::text(
+            throw NotConverged(numerics::text(
                 "oscillator: the integrals of the potential do not converge near r = ",
                 length * middle, "; it is too singular or too rough there"));
         }

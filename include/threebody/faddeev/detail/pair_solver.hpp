@@ -28,15 +28,15 @@ inline constexpr double pair_rounding = 1e-13;
     return survey.mesh(Survey::Coordinate::pair, length, growth, phase);
 }
 
-/// The results on one mesh, without errors. With a `rim`, only the levels below it are wanted. The
-/// levels of `coarse` serve as guesses.
+/// The results on one mesh, without errors. With a `last_value`, only the levels below it are
+/// wanted. The levels of `coarse` serve as guesses.
 [[nodiscard]] inline Dimers solve_pair(const Survey& survey, const PairEquation& equation,
-                                       std::size_t most, std::optional<double> rim,
-                                       const Dimers& coarse) {
+                                       std::size_t most, std::optional<double> last_value,
+                                       const Dimers& coarse, const Progress& progress) {
     constexpr double decay_lengths = 20;  // a level must die out over this many inside the mesh
     const double length = equation.axis().length();
     Dimers result;
-    if (!rim && survey.falls_faster_than(3)) {
+    if (!last_value && survey.falls_faster_than(3)) {
         const auto [a, effective_range] = equation.scattering();
         result.scattering_length =
             std::abs(a) < horizon * survey.range() ? a : std::numeric_limits<double>::infinity();
@@ -45,20 +45,23 @@ inline constexpr double pair_rounding = 1e-13;
     }
     const double ceiling =
         std::min(-std::pow(std::max(decay_lengths / length, 1 / (horizon * survey.range())), 2),
-                 rim.value_or(0) / survey.hbar2_over_m());
+                 last_value.value_or(0) / survey.hbar2_over_m());
     const auto count = static_cast<std::size_t>(equation.count_below(ceiling));
     result.levels.resize(std::min(count, most));
     const bool endless_tower =
         !result.scattering_length && survey(length) * length * length < -0.25;
-    result.more_levels = count > most || endless_tower || rim.has_value();
-    parallel_for(result.levels.size(), [&](std::size_t i) {
-        const double guess = i < coarse.levels.size()
-                                 ? coarse.levels[i].energy / survey.hbar2_over_m()
-                                 : -std::pow(survey.range(), -2);
-        const auto [energy, distance] =
-            equation.level(static_cast<Index>(i), ceiling, std::min(guess, ceiling));
-        result.levels[i] = {energy * survey.hbar2_over_m(), 0, distance / 2};
-    });
+    result.more_levels = count > most || endless_tower || last_value.has_value();
+    parallel_for(
+        result.levels.size(),
+        [&](std::size_t i) {
+            const double guess = i < coarse.levels.size()
+                                     ? coarse.levels[i].energy / survey.hbar2_over_m()
+                                     : -std::pow(survey.range(), -2);
+            const auto [energy, distance] =
+                equation.level(static_cast<Index>(i), ceiling, std::min(guess, ceiling));
+            result.levels[i] = {energy * survey.hbar2_over_m(), 0, distance / 2};
+        },
+        progress);
     // Next to the threshold, rounding can make the count too high. The energies have far less of
     // it.
     std::erase_if(result.levels, [](const Level& level) { return level.energy >= 0; });
@@ -73,11 +76,11 @@ inline constexpr double pair_rounding = 1e-13;
                                  : std::numeric_limits<double>::infinity();
 }
 
-/// Sets the errors of the finer result, and whether it has converged.
-inline void compare_pairs(Dimers& fine, const Dimers& coarse, const Survey& survey,
-                          double tolerance) {
+/// Sets the errors of the finer result, and returns whether it has converged.
+[[nodiscard]] inline bool compare_pairs(Dimers& fine, const Dimers& coarse, const Survey& survey,
+                                        double tolerance) {
     const double range = survey.range();
-    fine.converged = fine.levels.size() == coarse.levels.size();
+    bool converged = fine.levels.size() == coarse.levels.size();
     for (std::size_t i = 0; i < fine.levels.size(); ++i) {
         Level& level = fine.levels[i];
         const double rounding =
@@ -86,24 +89,24 @@ inline void compare_pairs(Dimers& fine, const Dimers& coarse, const Survey& surv
         const double change =
             std::abs(level.energy - (i < coarse.levels.size() ? coarse.levels[i].energy : 0));
         level.error = change + rounding;
-        fine.converged &= change <= -tolerance * level.energy + rounding;
+        converged &= change <= -tolerance * level.energy + rounding;
     }
-    if (!fine.scattering_length) return;
+    if (!fine.scattering_length) return converged;
     // As an angle, the scattering length is regular at both zero and infinity.
     const auto angle = [&](const Dimers& pair) {
         return std::atan(pair.scattering_length.value_or(0) / range);
     };
     const double turn = std::abs(std::sin(angle(fine) - angle(coarse)));
-    fine.converged &= turn <= tolerance + 2 / horizon;
+    converged &= turn <= tolerance + 2 / horizon;
     const double a = *fine.scattering_length;
     fine.scattering_length_error =
         widened_near_pole((turn + pair_rounding) * (range + a * a / range), a, range);
-    if (!fine.effective_range || !coarse.effective_range) return;
+    if (!fine.effective_range || !coarse.effective_range) return converged;
     constexpr double range_share = 1e-2;  // of the root of the tolerance, for the effective range
-    fine.converged &=
-        std::abs(*fine.effective_range - *coarse.effective_range) *
-            std::abs(std::sin(angle(fine))) <=
-        std::sqrt(tolerance) * range_share * (range + std::abs(*fine.effective_range));
+    return converged &&
+           std::abs(*fine.effective_range - *coarse.effective_range) *
+                   std::abs(std::sin(angle(fine))) <=
+               std::sqrt(tolerance) * range_share * (range + std::abs(*fine.effective_range));
 }
 
 /// The results for `v` alone, without its offset and variants, and the last equation that gave
@@ -114,7 +117,8 @@ struct PairSolution {
 };
 
 [[nodiscard]] inline PairSolution refine_pair(const Survey& survey, const DimerOptions& options,
-                                              std::optional<double> rim = {}) {
+                                              std::optional<double> last_value,
+                                              const Progress& progress) {
     constexpr int most_meshes = 9;  // enough to resolve the rounding of every row of a table
     constexpr std::size_t most_elements = 200'000;
     constexpr double first_length = 1e3;  // ranges
@@ -128,22 +132,18 @@ struct PairSolution {
         return halo_length *
                std::min(result.scattering_length.value_or(0), horizon * survey.range());
     };
-    for (int step = 0; step < most_meshes && !result.converged && edges.size() < most_elements;
-         ++step) {
+    for (int step = 0; step < most_meshes && edges.size() < most_elements; ++step) {
         length = std::max(length, needed_length());
         edges = resized(step == 0 ? edges : halved(edges), length, growth);
         const PairEquation& equation = solution.equation.emplace(survey, edges);
-        const Dimers coarse =
-            std::exchange(result, solve_pair(survey, equation, options.levels, rim, result));
-        if (step == 0) continue;
-        compare_pairs(result, coarse, survey, options.tolerance);
-        result.converged &= edges.back() > needed_length() / 2;
+        const Dimers coarse = std::exchange(
+            result, solve_pair(survey, equation, options.states, last_value, result, progress));
+        if (step > 0 && compare_pairs(result, coarse, survey, options.tolerance) &&
+            edges.back() > needed_length() / 2)
+            return solution;
     }
+    result.failure = "the two-body results did not converge";
     return solution;
-}
-
-[[nodiscard]] inline Dimers converge_pair(const Survey& survey, const DimerOptions& options) {
-    return refine_pair(survey, options).dimers;
 }
 
 }  // namespace threebody::faddeev::detail

@@ -48,16 +48,19 @@ private:
 };
 
 inline void add_table_errors(Dimers& result, const PairPotential& potential, const Survey& survey,
-                             const PairEquation& equation) {
+                             const PairEquation& equation, const Progress& progress) {
     const VariantShifts shifts(potential, survey, equation.axis());
-    parallel_for(result.levels.size(), [&](std::size_t i) {
-        Level& level = result.levels[i];
-        const double shift = potential.hbar2_over_m *
-                             shifts.error(equation.wave(level.energy / potential.hbar2_over_m));
-        // In a halo it is the wave number that changes linearly.
-        level.table_error = shift * (1 + shift / (4 * -level.energy));
-        level.error += level.table_error;
-    });
+    parallel_for(
+        result.levels.size(),
+        [&](std::size_t i) {
+            Level& level = result.levels[i];
+            const double shift = potential.hbar2_over_m *
+                                 shifts.error(equation.wave(level.energy / potential.hbar2_over_m));
+            // In a halo it is the wave number that changes linearly.
+            level.table_error = shift * (1 + shift / (4 * -level.energy));
+            level.error += level.table_error;
+        },
+        progress);
     if (!result.scattering_length) return;
     result.scattering_length_error += widened_near_pole(shifts.error(equation.scattering_wave()),
                                                         *result.scattering_length, survey.range());

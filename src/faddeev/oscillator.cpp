@@ -1,0 +1,1 @@
+#include <threebody/faddeev/impl/oscillator.hpp>
