@@ -76,7 +76,7 @@ void add_peak() {
          2.0 * rounds * threebody::numerics::lane_count<V>});
 }
 
-/// Lines of "SECONDS NAME", as bench/peers writes them.
+/// Lines of "SECONDS NAME", as bench/peers/run writes them.
 void read_peers(const std::string& path) {
     std::ifstream file(path);
     double seconds = 0;

@@ -2,10 +2,12 @@
 
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 #include <optional>
 #include <system_error>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
 #include <threebody/io/number.hpp>
@@ -29,6 +31,17 @@ CLI::Validator number_above(double least, const std::string& kind) {
             ""};
 }
 
+// These take an item that its validator has checked and rewritten.
+void convert(const std::string& item, std::string& value) {
+    value = item;
+}
+void convert(const std::string& item, double& value) {
+    value = std::strtod(item.c_str(), nullptr);
+}
+void convert(const std::string& item, std::size_t& value) {
+    value = std::stoul(item);
+}
+
 template <class Value>
 CLI::Option* add_list_of(CLI::App& command, const std::string& name, std::vector<Value>& list,
                          const std::string& purpose, const CLI::Validator& rule,
@@ -40,7 +53,7 @@ CLI::Option* add_list_of(CLI::App& command, const std::string& name, std::vector
                 const std::string fault =
                     item.empty() ? fmt::format("\"{}\" has an empty item", text) : rule(item);
                 if (!fault.empty()) throw CLI::ValidationError(name, fault);
-                if (!CLI::detail::lexical_cast(item, list.emplace_back())) return false;
+                convert(item, list.emplace_back());
             }
         }
         return true;
@@ -79,7 +92,7 @@ std::vector<std::string> split_list(const std::string& text) {
     std::vector<std::string> items;
     for (std::size_t begin = 0; begin <= text.size();) {
         const std::size_t end = std::min(text.find(',', begin), text.size());
-        items.push_back(CLI::detail::trim_copy(text.substr(begin, end - begin)));
+        items.push_back(boost::trim_copy(text.substr(begin, end - begin)));
         begin = end + 1;
     }
     return items;

@@ -14,7 +14,7 @@
 namespace support {
 
 using Words = std::vector<std::string>;
-using threebody::io::detail::File;
+using threebody::io::File;
 
 [[nodiscard]] Words operator+(Words first, const Words& second);
 

@@ -23,8 +23,8 @@ using Solution = std::conditional_t<is_complex<Energy>, std::complex<Real>, Real
 /// Runs task(begin, end) over the potentials that lie one after another in `size` values, in blocks
 /// that are worth a thread.
 template <class Task>
-void for_rows(std::size_t size, std::size_t steps, Task task) {
-    parallel_blocks(size / steps, std::max<std::size_t>(1, 32'000 / steps), task);
+void for_rows(std::size_t size, std::size_t steps, Task task, const Progress& progress) {
+    parallel_blocks(size / steps, std::max<std::size_t>(1, 32'000 / steps), task, progress);
 }
 
 [[nodiscard]] inline std::size_t row_count(std::size_t size, std::size_t steps) {
@@ -53,23 +53,27 @@ template <class Real, class Energy = Real>
 template <class Real, class Energy = Real>
 [[nodiscard]] std::vector<detail::Solution<Real, Energy>> log_derivatives(
     const Grid<Real>& grid, std::span<const numerics::Plain<Real>> values, const Channel& channel,
-    const numerics::Plain<Real>& alpha, const Energy& energy = Energy(0)) {
+    const numerics::Plain<Real>& alpha, const Energy& energy = Energy(0),
+    const Progress& progress = {}) {
     using Scalar = detail::Solution<Real, Energy>;
     const detail::Propagator<Real> propagator(grid, channel, alpha);
     std::vector<Scalar> result(detail::row_count(values.size(), grid.size()));
-    detail::for_rows(values.size(), grid.size(), [&](std::size_t begin, std::size_t end) {
-        for (std::size_t row = begin; row < end; ++row) {
-            const std::span<const Real> steps = values.subspan(row * grid.size(), grid.size());
-            try {
-                const auto [y, z] = propagator.template solve<Scalar>(
-                    {.values = steps.data(), .energy = Scalar(energy)}, nullptr);
-                result[row] = propagator.order() + z / y;
-            } catch (const std::invalid_argument& error) {
-                detail::require_finite(steps, numerics::text("row ", row + 1).c_str());
-                numerics::refuse("row ", row + 1, ": ", error.what());
+    detail::for_rows(
+        values.size(), grid.size(),
+        [&](std::size_t begin, std::size_t end) {
+            for (std::size_t row = begin; row < end; ++row) {
+                const std::span<const Real> steps = values.subspan(row * grid.size(), grid.size());
+                try {
+                    const auto [y, z] = propagator.template solve<Scalar>(
+                        {.values = steps.data(), .energy = Scalar(energy)}, nullptr);
+                    result[row] = propagator.order() + z / y;
+                } catch (const std::invalid_argument& error) {
+                    detail::require_finite(steps, numerics::text("row ", row + 1).c_str());
+                    numerics::refuse("row ", row + 1, ": ", error.what());
+                }
             }
-        }
-    });
+        },
+        progress);
     return result;
 }
 

@@ -144,16 +144,21 @@ private:
 /// An error names the row, counting from 1.
 template <class Real, class Range>
 [[nodiscard]] std::vector<Score<Real>> scores(const Grid<Real>& grid, const Range& scaled,
-                                              const ScoreOptions<Real>& options = {}) {
+                                              const ScoreOptions<Real>& options = {},
+                                              const Progress& progress = {}) {
     const Scorer<Real> prototype(grid, options);
     const std::span values(std::data(scaled), std::size(scaled));
     std::vector<Score<Real>> result(detail::row_count(values.size(), grid.size()));
-    detail::for_rows(values.size(), grid.size(), [&](std::size_t begin, std::size_t end) {
-        Scorer<Real> scorer = prototype;
-        for (std::size_t row = begin; row < end; ++row) {
-            result[row] = scorer.numbered(row + 1, values.subspan(row * grid.size(), grid.size()));
-        }
-    });
+    detail::for_rows(
+        values.size(), grid.size(),
+        [&](std::size_t begin, std::size_t end) {
+            Scorer<Real> scorer = prototype;
+            for (std::size_t row = begin; row < end; ++row) {
+                result[row] =
+                    scorer.numbered(row + 1, values.subspan(row * grid.size(), grid.size()));
+            }
+        },
+        progress);
     return result;
 }
 

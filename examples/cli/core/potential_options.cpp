@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
 #include <threebody/faddeev/dimer.hpp>
@@ -18,7 +19,7 @@ namespace {
 /// Whether a column is named like V, E or energy. `value` says nothing, and V2 is R's second
 /// column.
 bool is_named_as_energy(const io::Field& column) {
-    const std::string name = CLI::detail::to_lower(column.name);
+    const std::string name = boost::to_lower_copy(column.name);
     if (name.starts_with("value") || name == fmt::format("v{}", column.index + 1)) return false;
     return name.starts_with('v') || name.starts_with('e');
 }

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <stdexcept>
 
 #include <boost/math/constants/constants.hpp>
 
 #include <threebody/detail/trace.hpp>
+#include <threebody/numerics/outcome.hpp>
 
 namespace threebody::detail {
 
@@ -92,7 +92,7 @@ private:
                 return inverse_slope;
             }
         }
-        throw std::runtime_error("log_poles: a pole did not converge");
+        throw NotConverged("log_poles: a pole did not converge");
     }
 
     /// A solution that enters a barrier falling steeply crosses zero once. That is rare enough for

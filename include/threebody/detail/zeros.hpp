@@ -5,12 +5,12 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
-#include <stdexcept>
 #include <vector>
 
 #include <threebody/detail/thick_zeros.hpp>
 #include <threebody/detail/trace.hpp>
 #include <threebody/limits.hpp>
+#include <threebody/numerics/outcome.hpp>
 #include <threebody/numerics/parallel.hpp>
 
 namespace threebody::detail {
@@ -151,7 +151,7 @@ private:
                 return mad(length, s, from);
             }
         }
-        throw std::runtime_error("log_poles: a pole did not converge");
+        throw NotConverged("log_poles: a pole did not converge");
     }
 
     /// A Newton step this small leaves an error at the level of rounding.

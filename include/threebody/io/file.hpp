@@ -33,9 +33,11 @@ using namespace numerics;
 struct Close {
     void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
 };
-using File = std::unique_ptr<std::FILE, Close>;
 
 }  // namespace detail
+
+/// An open C stream, which closes itself.
+using File = std::unique_ptr<std::FILE, detail::Close>;
 
 [[nodiscard]] inline std::ifstream open_file(const Path& path) {
     std::ifstream stream(path, std::ios::binary);
@@ -155,7 +157,7 @@ private:
     Path name_;
     Destination destination_;
     Path aside_;
-    detail::File file_;
+    File file_;
     std::size_t unsynced_ = 0;
 };
 

@@ -1,6 +1,6 @@
 """The permutation test of `threebody detect` in NumPy, and timings of the flow baseline.
 
-Usage: spectral_numpy.py [FOLDER], where FOLDER has flow_scipy.py. Prints lines of "SECONDS NAME".
+Usage: time_spectral.py [FOLDER], where FOLDER has flow_scipy.py. Prints lines of "SECONDS NAME".
 """
 
 import importlib
@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.linalg import eigsh  # type: ignore[import-untyped, unused-ignore]
+from scipy.sparse.linalg import eigsh
 
 Matrix = NDArray[np.floating]
 

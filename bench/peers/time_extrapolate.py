@@ -1,6 +1,6 @@
 """Times the peers of bench/extrapolate.cpp on one thread, as lines of "SECONDS NAME".
 
-Usage: extrapolate_peers.py FOLDER, which has faddeev_scipy.py and extrapolate_scipy.py.
+Usage: time_extrapolate.py FOLDER, which has faddeev_scipy.py and extrapolate_scipy.py.
 """
 
 import importlib
