@@ -45,7 +45,8 @@ double faddeev_residual(const Channel& channel, double energy) {
         15 / (4 * r * r) * here;  // Eq. (8)
     const double angular =
         (-curvature(mode, alpha) / std::sin(2 * alpha) - 4 * here) / (r * r);  // Eq. (9)
-    const double exchange = 4 / std::sqrt(3) * integral_operator(mode, alpha) / std::sin(2 * alpha);
+    const double exchange =
+        4 / std::numbers::sqrt3 * integral_operator(mode, alpha) / std::sin(2 * alpha);
     return (radial + angular - energy * here + u * (here + exchange)) / here;
 }
 
@@ -85,7 +86,7 @@ TEST_CASE("psi solves the Faddeev equation with the order 2n, and not with the p
 
 TEST_CASE("gamma_n and the modified momenta follow Eqs. (24) and (27)") {
     for (int n = 1; n <= 7; ++n) {
-        const double sine = std::sin(2 * pi * n / 3) / (std::sqrt(3) * n);
+        const double sine = std::sin(2 * pi * n / 3) / (std::numbers::sqrt3 * n);
         CHECK(test::error(separation_function(n, -2.5, 0.7), 4 * (1 - n * n + 2.5 * 0.49 * sine)) <
               1e-14);
         for (const std::complex<double> k : {std::complex(1.5, 0.2), {-1.5, 0.2}, {0, -2}}) {

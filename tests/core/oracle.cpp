@@ -24,7 +24,7 @@ struct Oracle::Chain {
     [[nodiscard]] std::pair<Big, Big> at(const Big& hyperradius) const {
         const auto radii = potential.grid().radii();
         const auto step = static_cast<std::size_t>(
-            std::upper_bound(radii.begin(), radii.end(), hyperradius * stretch) - radii.begin());
+            std::ranges::upper_bound(radii, Big(hyperradius * stretch)) - radii.begin());
         const Big value = step < radii.size() ? potential.values()[step] : Big(0);
         const auto basis =
             threebody::bessel_basis<Big>(order, energy - weight * value, hyperradius);

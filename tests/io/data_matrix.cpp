@@ -1,6 +1,7 @@
 #include <string>
 
 #include <threebody/io/data_matrix.hpp>
+#include <threebody/io/npy.hpp>
 #include <threebody/random.hpp>
 
 #include "question.hpp"

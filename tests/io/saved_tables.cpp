@@ -46,7 +46,7 @@ private:
                                                 static_cast<double>(choices.size()))];
     }
 
-    std::string joined(const std::vector<std::string>& cells) const {
+    [[nodiscard]] std::string joined(const std::vector<std::string>& cells) const {
         std::string line;
         for (const std::string& cell : cells)
             line += (&cell == cells.data() ? "" : delimiter_) + (quoted_ ? '"' + cell + '"' : cell);
@@ -72,9 +72,9 @@ private:
 
     std::string number(double& value) const {
         std::array<char, 32> digits{};
-        const auto format = format_ == "fixed"   ? std::chars_format::fixed
-                            : format_ == "short" ? std::chars_format::general
-                                                 : std::chars_format::scientific;
+        auto format = std::chars_format::scientific;
+        if (format_ == "fixed") format = std::chars_format::fixed;
+        if (format_ == "short") format = std::chars_format::general;
         std::string text(
             digits.data(),
             std::to_chars(digits.data(), digits.data() + digits.size(), value, format, 5).ptr);
@@ -143,6 +143,7 @@ TEST_CASE("a data matrix reads the same under any mix of habits") {
                                static_cast<int>(random.uniform(2, 12)));
         for (double& value : values.reshaped()) value = random.normal(0, 3);
         std::vector<std::string> names;
+        names.reserve(static_cast<std::size_t>(values.cols()));
         for (Eigen::Index j = 0; j < values.cols(); ++j) names.push_back("x" + std::to_string(j));
         return std::pair(values, names);
     };

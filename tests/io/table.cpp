@@ -215,6 +215,7 @@ TEST_CASE("a reading names its columns, and every line that is no row") {
     CHECK(reading.columns[1].name == "V (K)");
     using enum LineKind;
     std::vector<std::tuple<std::size_t, std::size_t, LineKind>> skipped;
+    skipped.reserve(reading.skipped.size());
     for (const auto& [first, last, kind] : reading.skipped) skipped.emplace_back(first, last, kind);
     CHECK(skipped == decltype(skipped){{1, 2, comment},
                                        {3, 3, title},

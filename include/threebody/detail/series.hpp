@@ -74,8 +74,8 @@ public:
     /// The state at the far end. `pull(v)` is q x v, and `visit(n, b_n)` sees each coefficient
     /// from n = 1 to `terms - 1`.
     template <class X, class V, class Pull, class Visit>
-    THREEBODY_INLINE State<V> expand(const State<V>& start, const X& x, Pull pull,
-                                     std::size_t terms, Visit visit) const {
+    [[nodiscard]] THREEBODY_INLINE State<V> expand(const State<V>& start, const X& x, Pull pull,
+                                                   std::size_t terms, Visit visit) const {
         V d = start.z;
         V b = x * d;
         V older = start.y;

@@ -51,7 +51,8 @@ namespace detail {
 /// A row at either end that holds the sums or the means of the rows before it, or of all others.
 /// Taken for a sample, it would be a false signal.
 [[nodiscard]] inline std::optional<Eigen::Index> summary_row(const Eigen::MatrixXd& values) {
-    constexpr Eigen::Index least_rows = 4, last_rows = 8;
+    constexpr Eigen::Index least_rows = 4;
+    constexpr Eigen::Index last_rows = 8;
     constexpr double rounding = 0.01;  // of a column's deviation
     if (values.cols() < 2 || values.rows() <= least_rows) return std::nullopt;
     const auto sums_up = [&](Eigen::Index row, Eigen::Index first, Eigen::Index count,

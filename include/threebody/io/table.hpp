@@ -103,7 +103,8 @@ public:
     /// Those that hold only text get a note.
     [[nodiscard]] std::vector<Field> numeric_columns(
         std::vector<std::string>* notes = nullptr) const {
-        std::vector<std::atomic<bool>> numeric(width_), filled(width_);
+        std::vector<std::atomic<bool>> numeric(width_);
+        std::vector<std::atomic<bool>> filled(width_);
         std::atomic<std::size_t> found = 0;
         each_row([&](std::size_t, const detail::Cells& cells) {
             for (std::size_t i = 0; i < std::min(cells.size(), width_); ++i) {
@@ -159,7 +160,8 @@ public:
 private:
     /// Threads call `visit(row, cells)` on blocks of rows, and leave a block when it is false.
     void each_row(auto visit) const {
-        constexpr std::size_t least_rows = 8, cells_a_block = 50'000;
+        constexpr std::size_t least_rows = 8;
+        constexpr std::size_t cells_a_block = 50'000;
         const detail::Shape& shape = layout_.shape;
         numerics::parallel_blocks(
             rows(), least_rows + cells_a_block / width_, [&](std::size_t row, std::size_t end) {
@@ -194,10 +196,9 @@ private:
                         decimal_, "'");
         const bool usual = column < layout_.shape.columns() && layout_.shape.numeric[column];
         const bool may_name = row == 0 && layout_.headers.empty() && !dialect_.header;
-        detail::ask(!usual && !cell.empty() ? Setting::columns
-                    : may_name              ? Setting::header
-                                            : Setting::lines,
-                    what, cell.empty() ? " is empty" : " is not a number");
+        const Setting for_row = may_name ? Setting::header : Setting::lines;
+        detail::ask(!usual && !cell.empty() ? Setting::columns : for_row, what,
+                    cell.empty() ? " is empty" : " is not a number");
     }
 
     /// A missing or extra number would move the others into the wrong columns.

@@ -28,6 +28,7 @@ template <int Registers>
     const V shifted = mad(bounded, V(std::numbers::log2e), shift);
     const V n = shifted - shift;
     // ln 2 in two parts, of which the first times n is exact.
+    // NOLINTNEXTLINE(modernize-use-std-numbers)
     const V rest = mad(n, V(-0x1.a39ef35793c76p-33), mad(n, V(-0x1.62e42feep-1), bounded));
     double coefficient = 1.0 / 6'227'020'800;  // 1 / 13!
     V sum(coefficient);

@@ -104,36 +104,48 @@ using Cells = std::vector<std::string_view>;
     return end;
 }
 
+[[nodiscard]] inline bool ends_cell(char c, char delimiter) {
+    return c == delimiter || (delimiter == ' ' && c == '\t');
+}
+
+/// Whether a closing comment starts at `at`, in the cell that starts at `start` and follows
+/// `cells`.
+[[nodiscard]] inline bool starts_comment(std::string_view line, std::size_t start, std::size_t at,
+                                         char delimiter, const Cells& cells) {
+    if (!is_one_of(line[at], "#%!") || at == 0 || !is_one_of(line[at - 1], " \t") ||
+        is_error_value(line.substr(at)))
+        return false;
+    const bool apart = at + 1 == line.size() || ends_cell(line[at + 1], delimiter);
+    if (delimiter == ' ') return apart || (!cells.empty() && is_value(cells.back()));
+    constexpr std::size_t longest_number = 400;
+    return !apart && at - start < longest_number && is_value(trim(line.substr(start, at - start)));
+}
+
+[[nodiscard]] inline std::string_view unquoted(std::string_view cell) {
+    const bool quoted =
+        cell.size() >= 2 && is_one_of(cell.front(), "\"'") && cell.back() == cell.front();
+    return quoted ? trim(cell.substr(1, cell.size() - 2)) : cell;
+}
+
 /// Splits a line, and takes off quotes and a closing comment. No comment starts within the first
 /// `needed` cells, so a label there may be `#4`. `cells` only lends its memory.
 [[nodiscard]] inline Cells split(std::string_view line, char delimiter, std::size_t needed = 0,
                                  Cells cells = {}) {
     const bool blanks = delimiter == ' ';
-    const auto ends_cell = [&](char c) { return c == delimiter || (blanks && c == '\t'); };
-    const auto is_comment = [&](std::size_t start, std::size_t at) {
-        if (!is_one_of(line[at], "#%!") || at == 0 || !is_one_of(line[at - 1], " \t") ||
-            is_error_value(line.substr(at)) || cells.size() + (blanks ? 0 : 1) < needed)
-            return false;
-        const bool apart = at + 1 == line.size() || ends_cell(line[at + 1]);
-        if (blanks) return apart || (!cells.empty() && is_value(cells.back()));
-        constexpr std::size_t longest_number = 400;
-        return !apart && at - start < longest_number &&
-               is_value(trim(line.substr(start, at - start)));
-    };
     cells.clear();
     for (std::size_t at = 0; at <= line.size(); ++at) {
         while (at < line.size() && is_one_of(line[at], " \t") && (blanks || line[at] != delimiter))
             ++at;
         const std::size_t start = at;
+        const bool may_end = cells.size() + (blanks ? 0 : 1) >= needed;
         at = skip_quoted(line, at);
         while (at < line.size() && line[at] > '%' && line[at] != delimiter) ++at;  // most cells
-        while (at < line.size() && !ends_cell(line[at]) && !is_comment(start, at)) ++at;
+        while (at < line.size() && !ends_cell(line[at], delimiter) &&
+               !(may_end && starts_comment(line, start, at, delimiter, cells)))
+            ++at;
         if (blanks && at == start) break;
-        std::string_view cell = trim(line.substr(start, at - start));
-        if (cell.size() >= 2 && is_one_of(cell.front(), "\"'") && cell.back() == cell.front())
-            cell = trim(cell.substr(1, cell.size() - 2));
-        cells.push_back(cell);
-        if (at < line.size() && !ends_cell(line[at])) break;
+        cells.push_back(unquoted(trim(line.substr(start, at - start))));
+        if (at < line.size() && !ends_cell(line[at], delimiter)) break;
     }
     return cells;
 }

@@ -68,46 +68,83 @@ struct Body {
 
 enum class Verdict : std::uint8_t { row, unclear, count, header };
 
-[[nodiscard]] inline Verdict judge_first_line(const Cells& cells, const Body& body) {
-    constexpr std::size_t many = 10;  // one row of noise in 1.8 million has so many in order
-    const Shape& shape = body.shape;
-    const Numbers line = numbers_in(cells), x = without_text(line);
-    if (body.rows.size() < 2 || x.empty() || !is_distinct(x)) return Verdict::row;
-    const auto lead = static_cast<std::size_t>(
-        std::find(shape.numeric.begin(), shape.numeric.end(), true) - shape.numeric.begin());
-    Numbers grid = body.column(lead);
-    const bool labelled = body.has_row_names() || is_monotonic(grid);
-    grid.insert(grid.begin(), shape.numeric[0] ? line[0] : x[0]);
-    const bool on_grid = is_monotonic(grid), ordered = x.size() > 1 && is_monotonic(x);
-    const bool pandas = x[0] == 0 && std::ranges::count(cells, "0") == 1 && has_steps_of(1, x);
+/// A first line with numbers, which may be a row or may name the columns.
+class FirstLine {
+public:
+    FirstLine(const Cells& cells, const Body& body)
+        : cells_(cells), body_(body), line_(numbers_in(cells)), x_(without_text(line_)) {}
 
-    if (!shape.fits(cells)) {  // the corner of a matrix is a word, empty, or left out
-        const bool word = !has_digit(cells[0]) && !is_value(cells[0]);
-        if (pandas && x.size() > 1 && cells.size() >= shape.columns()) return Verdict::header;
-        const bool across =
-            ordered && std::ranges::min(x) >= 0 && !on_grid && (word || x[0] < x[1]);
-        const bool matrix = labelled && x.size() + 1 >= shape.columns() &&
-                            x.size() + (word ? 1 : 0) == cells.size();
-        return matrix && (pandas || across) ? Verdict::header : Verdict::row;
+    [[nodiscard]] Verdict verdict() const {
+        if (body_.rows.size() < 2 || x_.empty() || !is_distinct(x_)) return Verdict::row;
+        if (!body_.shape.fits(cells_)) return heads_matrix() ? Verdict::header : Verdict::row;
+        if (counts_columns()) return is_surely_pandas() ? Verdict::header : Verdict::unclear;
+        const bool axis =
+            is_axis(x_) && !is_axis(without_text({body_.rows[0].begin() + 1, body_.rows[0].end()}));
+        return axis || is_unlike_rows() ? Verdict::unclear : Verdict::row;
     }
-    const bool fractions = body.has_fractions();
-    if (pandas) {
+
+private:
+    static constexpr std::size_t many =
+        10;  ///< one row of noise in 1.8 million has so many in order
+
+    /// The first column of numbers.
+    [[nodiscard]] std::size_t lead() const {
+        const auto& numeric = body_.shape.numeric;
+        // NOLINTNEXTLINE(modernize-use-ranges): vector<bool> is no proper range before C++23
+        return static_cast<std::size_t>(std::find(numeric.begin(), numeric.end(), true) -
+                                        numeric.begin());
+    }
+
+    /// Whether that column is in order, with this line on top.
+    [[nodiscard]] bool is_on_grid() const {
+        Numbers grid = body_.column(lead());
+        grid.insert(grid.begin(), body_.shape.numeric[0] ? line_[0] : x_[0]);
+        return is_monotonic(grid);
+    }
+
+    [[nodiscard]] bool is_ordered() const { return x_.size() > 1 && is_monotonic(x_); }
+
+    /// 0, 1, 2, ..., as pandas names columns.
+    [[nodiscard]] bool counts_columns() const {
+        return x_[0] == 0 && std::ranges::count(cells_, "0") == 1 && has_steps_of(1, x_);
+    }
+
+    /// `0 1` may also be the first point of a curve.
+    [[nodiscard]] bool is_surely_pandas() const {
         const bool may_be_point =
-            x.size() == 2 && on_grid && grid[1] > 0 &&
-            (shape.delimiter == ' ' || std::abs(body.column(lead + 1)[0] - 1) < 1);
-        const bool sure = x.size() > 1 && !may_be_point && fractions;
-        return sure || x.size() >= many - 2 ? Verdict::header : Verdict::unclear;
+            x_.size() == 2 && is_on_grid() && body_.column(lead())[0] > 0 &&
+            (body_.shape.delimiter == ' ' || std::abs(body_.column(lead() + 1)[0] - 1) < 1);
+        return (x_.size() > 1 && !may_be_point && body_.has_fractions()) || x_.size() >= many - 2;
     }
-    const auto is_axis = [&](const Numbers& y) {
+
+    /// The corner of a matrix is a word, empty, or left out.
+    [[nodiscard]] bool heads_matrix() const {
+        const std::size_t columns = body_.shape.columns();
+        if (counts_columns() && x_.size() > 1 && cells_.size() >= columns) return true;
+        const bool word = !has_digit(cells_[0]) && !is_value(cells_[0]);
+        const bool across =
+            is_ordered() && std::ranges::min(x_) >= 0 && !is_on_grid() && (word || x_[0] < x_[1]);
+        const bool labelled = body_.has_row_names() || is_monotonic(body_.column(lead()));
+        return labelled && x_.size() + 1 >= columns &&
+               x_.size() + (word ? 1 : 0) == cells_.size() && (counts_columns() || across);
+    }
+
+    [[nodiscard]] bool is_axis(const Numbers& y) const {
         if (y.size() >= many) return is_monotonic(y);
-        return y.size() > (fractions || x[0] == 1 ? 2 : 3) && has_steps_of(y[1] - y[0], y);
-    };
-    const bool unlike = (fractions && !has_fraction(x) && !on_grid) ||
-                        (ordered && (cells[0].empty() || body.is_outlier(line)));
-    const bool axis =
-        is_axis(x) && !is_axis(without_text({body.rows[0].begin() + 1, body.rows[0].end()}));
-    return axis || (unlike && x.size() > 1 && body.rows.size() > 3) ? Verdict::unclear
-                                                                    : Verdict::row;
-}
+        return y.size() > (body_.has_fractions() || x_[0] == 1 ? 2 : 3) &&
+               has_steps_of(y[1] - y[0], y);
+    }
+
+    [[nodiscard]] bool is_unlike_rows() const {
+        if (x_.size() < 2 || body_.rows.size() <= 3) return false;
+        return (body_.has_fractions() && !has_fraction(x_) && !is_on_grid()) ||
+               (is_ordered() && (cells_[0].empty() || body_.is_outlier(line_)));
+    }
+
+    const Cells& cells_;
+    const Body& body_;
+    Numbers line_;
+    Numbers x_;  ///< the line without its text
+};
 
 }  // namespace threebody::io::detail

@@ -53,7 +53,8 @@ private:
 
     /// The first rows that `keep` accepts: enough to judge by, and few of them if they are long.
     static Cells sample(auto line, auto end, auto keep) {
-        constexpr std::size_t few = 4, long_line = 10'000;
+        constexpr std::size_t few = 4;
+        constexpr std::size_t long_line = 10'000;
         Cells texts;
         for (; line != end && texts.size() < (line->text.size() > long_line ? few : sample_size);
              ++line) {
@@ -129,9 +130,12 @@ private:
     /// Whether a line such as `58`, `N 500 R 1 10` or `200,6,left,right` counts the rows below it.
     /// One that is shaped like a row may do so by chance.
     [[nodiscard]] Verdict judge_count(Cells cells, const Body& body, std::ptrdiff_t rows) const {
-        constexpr std::ptrdiff_t least_rows = 3, least_sure = 10, most_sizes = 3;
-        const bool keyword = !is_value(cells[0]), fits = shape.fits(cells),
-                   bare = cells.size() == shape.columns();
+        constexpr std::ptrdiff_t least_rows = 3;
+        constexpr std::ptrdiff_t least_sure = 10;
+        constexpr std::ptrdiff_t most_sizes = 3;
+        const bool keyword = !is_value(cells[0]);
+        const bool fits = shape.fits(cells);
+        const bool bare = cells.size() == shape.columns();
         if (rows < least_rows || std::ranges::count(cells, "") > 0) return Verdict::row;
         std::erase_if(cells, std::not_fn(is_value));
         if (cells.empty() || cells[0] != std::to_string(rows) ||
@@ -145,7 +149,8 @@ private:
 
     /// `whole` is the first line of the usual shape.
     void mark_head(Place whole, std::optional<bool> has_header, const std::string& name) {
-        const auto top = find_top(whole), rest = std::max(whole, top + 1);
+        const auto top = find_top(whole);
+        const auto rest = std::max(whole, top + 1);
         mark(lines.begin(), top, LineKind::title);
         Body body{shape};
         for (const auto row : sample(top + 1, lines.end(), has_digit))
@@ -153,13 +158,16 @@ private:
         const Verdict most = find_headers(top, body);
         const Cells cells = filled(shape.cells(*top));
         const auto rows = std::count_if(rest, lines.end(), is_row);
-        Verdict verdict = std::max(judge_first_line(cells, body), judge_count(cells, body, rows));
+        Verdict verdict =
+            std::max(FirstLine(cells, body).verdict(), judge_count(cells, body, rows));
         if (rows > 0 && is_all_quoted(*top) &&
             std::ranges::count(std::find_if(rest, lines.end(), is_row)->text, '"') <
                 2 * shape.numbers())
             verdict = Verdict::header;
-        if (verdict == Verdict::count && (top != whole || has_header != false))
-            return mark(top, rest, LineKind::count);
+        if (verdict == Verdict::count && (top != whole || has_header != false)) {
+            mark(top, rest, LineKind::count);
+            return;
+        }
 
         verdict = std::min(verdict, most);
         const std::string place = text(name, ", line ", top->number);

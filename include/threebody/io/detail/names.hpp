@@ -9,22 +9,29 @@ namespace threebody::io::detail {
 using Names = std::vector<std::string>;
 using Found = std::vector<std::optional<Field>>;
 
-/// A line as names, or none if it does not fit the rows. A unit stays with its name. Comments and
+/// Between blanks, a unit in brackets stays with its name.
+[[nodiscard]] inline Names with_units(const Cells& cells, char delimiter) {
+    Names names;
+    bool open = false;
+    for (const auto cell : cells) {
+        const bool unit =
+            delimiter == ' ' && !names.empty() && (open || cell.find_first_of("([") == 0);
+        (unit ? names.back() += ' ' : names.emplace_back()) += cell;
+        if (const auto at = cell.find_last_of("([)]"); at < cell.size())
+            open = is_one_of(cell[at], "([");
+    }
+    return names;
+}
+
+/// A line as names, or none if it does not fit the rows. Comments and
 /// aligned headers need not have the delimiter of the rows. R and pandas give row names no header.
 [[nodiscard]] inline Names names_in(const Line& line, const Shape& shape, bool has_row_names) {
     const bool comment = line.kind == LineKind::comment;
     const auto start =
         comment ? std::min(line.text.find_first_not_of("#%@! \t"), line.text.size()) : 0;
     for (const char delimiter : {comment ? ',' : shape.delimiter, shape.delimiter, ' '}) {
-        Names names;
-        bool open = false;
-        for (const auto cell : filled(split(line.text.substr(start), delimiter, shape.columns()))) {
-            const bool unit =
-                delimiter == ' ' && !names.empty() && (open || cell.find_first_of("([") == 0);
-            (unit ? names.back() += ' ' : names.emplace_back()) += cell;
-            if (const auto at = cell.find_last_of("([)]"); at < cell.size())
-                open = is_one_of(cell[at], "([");
-        }
+        Names names = with_units(filled(split(line.text.substr(start), delimiter, shape.columns())),
+                                 delimiter);
         if (names.empty() || (comment && is_value(names[0]))) break;
         if (comment && names[0].empty()) names[0] = "#";
         const bool own = delimiter == shape.delimiter && !comment;
@@ -58,7 +65,8 @@ struct Header {
 enum class Match : std::uint8_t { exact, other_case, vague, none };
 
 [[nodiscard]] inline Match match(std::string_view cell, std::string_view name) {
-    const std::string lower = lower_case(cell), word = lower_case(name);
+    const std::string lower = lower_case(cell);
+    const std::string word = lower_case(name);
     if (!lower.starts_with(word) ||
         (cell.size() > name.size() && !is_one_of(cell[name.size()], "([/_ ")))
         return Match::none;

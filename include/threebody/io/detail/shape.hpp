@@ -97,7 +97,8 @@ struct Shape {
         if (!is_one_of('.', row.text) && !is_one_of(shape.delimiter == ',' ? '"' : ',', row.text))
             continue;
         for (const std::string_view cell : shape.cells(row)) {
-            const auto point = parse_cell(cell, '.'), comma = parse_cell(cell, ',');
+            const auto point = parse_cell(cell, '.');
+            const auto comma = parse_cell(cell, ',');
             if (point.has_value() != comma.has_value()) return point ? '.' : ',';
             if (point && !parse_number(cell, custom) && doubt.empty())
                 doubt = text(", line ", row.number, ": ", cell);
