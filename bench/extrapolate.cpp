@@ -25,7 +25,7 @@ std::vector<faddeev::OscillatorLevel> volkov(const std::vector<double>& frequenc
     return faddeev::oscillator_levels(force, 41.47, frequencies, options);
 }
 
-/// The 81 points that extrapolate_peers.py computes too.
+/// The 81 points that peers/time_extrapolate.py computes too.
 BasisTable volkov_table() {
     std::vector<Point> points;
     for (const auto& level : volkov({10, 12.5, 15, 17.5, 20, 22.5, 25, 27.5, 30}, {3, 18, 2}))

@@ -33,7 +33,7 @@ target_include_directories(threebody_threebody INTERFACE
 threebody_add_part(faddeev threebody_threebody)
 threebody_add_part(spectral threebody_threebody)
 threebody_add_part(ml threebody_threebody)
-threebody_add_part(extrapolate threebody_ml)
+threebody_add_part(extrapolate threebody_ml threebody_faddeev)
 threebody_add_part(search threebody_ml xtensor)
 threebody_add_part(io threebody_search nlohmann_json::nlohmann_json $<BUILD_INTERFACE:${io_extras}>)
 

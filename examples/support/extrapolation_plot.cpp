@@ -7,6 +7,9 @@
 
 #include <fmt/format.h>
 
+#include "support/charts.hpp"
+#include "support/number_lists.hpp"
+
 namespace support {
 
 using namespace threebody::extrapolate;
@@ -35,21 +38,38 @@ std::vector<Column> sequences(const BasisTable& table) {
     return columns;
 }
 
+/// The columns centre and count of an ensemble's predictions, or none.
+std::vector<Column> prediction_bins(const Extrapolation& result, Method method) {
+    if (method == Method::isu && result.isu.details) {
+        const std::vector<double> predictions = result.isu.details->tally.predictions();
+        if (predictions.size() > 1) return histogram(predictions, 10);
+    }
+    if (method == Method::tuda && result.tuda.details) {
+        const Histogram& bins = result.tuda.details->histogram;
+        const std::size_t count = bins.counts().size();
+        return {{"centre", spaced(bins.centre(0), bins.centre(count - 1), count)},
+                {"count", bins.smoothed()}};
+    }
+    return {};
+}
+
 /// Each histogram lies on its side, to the right of its Nmax.
-std::vector<Column> sideways_bins(const std::vector<MethodResult>& findings, const Interval& view) {
+std::vector<Column> sideways_bins(const ExtrapolationRow& row, const Interval& view) {
     std::vector<Column> columns{
         {"nmax", {}}, {"end", {}}, {"low", {}}, {"high", {}}, {"inside", {}}};
-    for (const MethodResult& finding : findings) {
-        if (finding.bins.empty() || !finding.estimate) continue;
-        const std::vector<double>& centres = finding.bins[0].values;
-        const std::vector<double>& counts = finding.bins[1].values;
+    for (const Extrapolation& result : row.results) {
+        const std::vector<Column> bins = prediction_bins(result, row.method);
+        const std::optional<Estimate>& estimate = result[row.method].estimate;
+        if (bins.empty() || !estimate) continue;
+        const std::vector<double>& centres = bins[0].values;
+        const std::vector<double>& counts = bins[1].values;
         const double half = (centres[1] - centres[0]) / 2;
         const double scale = 1.4 / std::ranges::max(counts);
-        const Interval interval = finding.estimate->interval.value_or(Interval{NAN, NAN});
+        const Interval interval = estimate->interval.value_or(Interval{NAN, NAN});
         for (std::size_t i = 0; i < centres.size(); ++i) {
             if (counts[i] == 0 || centres[i] < view.lower || centres[i] > view.upper) continue;
             const bool inside = centres[i] >= interval.lower && centres[i] <= interval.upper;
-            append<5>(columns, {static_cast<double>(finding.nmax), finding.nmax + scale * counts[i],
+            append<5>(columns, {static_cast<double>(result.nmax), result.nmax + scale * counts[i],
                                 centres[i] - half, centres[i] + half, inside ? 1.0 : 0.0});
         }
     }
@@ -61,8 +81,9 @@ Interval view_of(const ExtrapolationRow& row) {
     std::vector<double> values;
     if (row.limit) values.push_back(*row.limit);
     if (row.table.observable() == Observable::energy) values.push_back(row.table.lowest());
-    for (const auto* findings : {&row.findings, &row.recommended}) {
-        for (const Column& column : estimate_columns(*findings)) {
+    for (const Method method :
+         {row.method, row.with_recommended ? Method::recommended : row.method}) {
+        for (const Column& column : estimate_columns(row.results, method)) {
             if (column.name != "nmax")
                 std::ranges::copy_if(column.values, std::back_inserter(values),
                                      [](double x) { return std::isfinite(x); });
@@ -95,34 +116,48 @@ void add_row(Plot& plot, const ExtrapolationRow& row, std::size_t number) {
         layers += fmt::format(", {}{} using {}", name, number, style);
         plot.data.push_back({fmt::format("{}{}", name, number), std::move(columns)});
     };
-    layer("bins", sideways_bins(row.findings, view),
+    layer("bins", sideways_bins(row, view),
           "'nmax':'low':'nmax':'end':'low':'high':(column('inside') > 0 ? 0xe69f00 : 0x56b4e9) "
           "with boxxyerror lc rgb variable fill solid noborder");
-    const auto bars = [&](const char* name, std::vector<MethodResult> findings, double shift,
-                          int type, const std::string& title) {
+    const auto bars = [&](const char* name, Method method, double shift, int type,
+                          const std::string& title) {
+        std::vector<Column> columns = estimate_columns(row.results, method);
         // gnuplot would drop an estimate without an interval.
-        for (MethodResult& finding : findings) {
-            if (finding.estimate && !finding.estimate->interval)
-                finding.estimate = Estimate::symmetric(finding.estimate->value, 0);
+        for (std::size_t i = 0; i < columns[1].values.size(); ++i) {
+            if (std::isnan(columns[2].values[i]))
+                columns[2].values[i] = columns[3].values[i] = columns[1].values[i];
         }
-        layer(name, estimate_columns(findings),
+        layer(name, columns,
               fmt::format(
                   "(column('nmax') + {}):'value':'lower':'upper' with yerrorbars lt {} title {}",
                   shift, type, literal(title)));
     };
-    bars("estimates", row.findings, 0, 1, row.method);
-    bars("recommended", row.recommended, -0.3, 2, "recommended");
+    bars("estimates", row.method, 0, 1, row.label);
+    if (row.with_recommended) bars("recommended", Method::recommended, -0.3, 2, "recommended");
     if (energy && !row.limit)
         layers += fmt::format(", {:.10e} lt 7 dt 3 title 'variational bound'", row.table.lowest());
-    const auto first = std::ranges::find_if(row.findings, &MethodResult::applicable);
-    const int start = (first == row.findings.end() ? row.findings.back() : *first).nmax;
+    const auto first =
+        std::ranges::find(row.results, Obstacle::none,
+                          [&](const Extrapolation& result) { return result[row.method].obstacle; });
+    const int start = (first == row.results.end() ? row.results.back() : *first).nmax;
     plot.script +=
         fmt::format("unset offsets; set xrange [{}:{}]; set yrange [{}:{}]\nplot {}{}\n",
-                    start - (row.recommended.empty() ? 1 : 3), row.findings.back().nmax + 1.8,
+                    start - (row.with_recommended ? 3 : 1), row.results.back().nmax + 1.8,
                     view.lower, view.upper, layers, limit);
 }
 
 }  // namespace
+
+std::vector<Column> estimate_columns(const std::vector<Extrapolation>& results, Method method) {
+    std::vector<Column> columns{{"nmax", {}}, {"value", {}}, {"lower", {}}, {"upper", {}}};
+    for (const Extrapolation& result : results) {
+        const std::optional<Estimate>& estimate = result[method].estimate;
+        if (!estimate) continue;
+        const auto [lower, upper] = estimate->interval.value_or(Interval{NAN, NAN});
+        append<4>(columns, {static_cast<double>(result.nmax), estimate->value, lower, upper});
+    }
+    return columns;
+}
 
 Plot extrapolation_plot(const std::vector<ExtrapolationRow>& rows) {
     Plot plot{1500, 600 * static_cast<int>(rows.size()),

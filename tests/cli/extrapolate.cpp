@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
+#include <threebody/extrapolate/extrapolation.hpp>
 #include <threebody/io/csv.hpp>
 #include <threebody/io/table.hpp>
 
 #include "support/check.hpp"
-#include "support/interactions.hpp"
 #include "workspace.hpp"
 
 using namespace threebody;
@@ -21,8 +21,8 @@ namespace {
 const test::Workspace& baker() {
     static const test::Workspace work;
     std::vector<io::Column> columns{{"radius", {}}, {"hw", {}}, {"energy", {}}, {"nmax", {}}};
-    const auto radii = support::baker_table(Observable::radius).table;
-    const auto energies = support::baker_table(Observable::energy).table;
+    const auto radii = extrapolate::baker_table(Observable::radius).table;
+    const auto energies = extrapolate::baker_table(Observable::energy).table;
     for (std::size_t i = 0; i < radii.points().size(); ++i) {
         const auto [nmax, hw, energy] = energies.points()[i];
         const std::array row{radii.points()[i].value, hw, energy, static_cast<double>(nmax)};
@@ -47,7 +47,7 @@ double number(const std::string& path, const std::string& name) {
 
 TEST_CASE("extrapolate recommends a value beside all the methods, and keeps its networks") {
     const test::Workspace& work = baker();
-    const double exact = support::baker_table(Observable::energy).limit;
+    const double exact = extrapolate::baker_table(Observable::energy).limit;
     const Words arguments =
         small() + Words{"--networks", "40", "--protons", "1", "--neutrons", "2"};
     const nlohmann::json result =
@@ -64,6 +64,29 @@ TEST_CASE("extrapolate recommends a value beside all the methods, and keeps its 
     CHECK(number(work / "o.csv", "value") == result["value"]);
     CHECK(work.kept("tuda-energy").size() == 1);
     CHECK(work.json(arguments + Words{"--threads", "1"})["methods"] == result["methods"]);
+}
+
+TEST_CASE("extrapolate has the numbers of the library's call") {
+    const nlohmann::json methods = baker().json(small() + Words{"--networks", "300"})["methods"];
+    const extrapolate::Extrapolation found = extrapolate::extrapolate_table(
+        extrapolate::baker_table(Observable::energy).table,
+        {.isu_networks = 300, .training = extrapolate::TrainingOptions::reduced()});
+    for (const extrapolate::Method method : extrapolate::all_methods) {
+        const auto& estimate = found[method].estimate;
+        CHECK(methods[name_of(method)]["value"] ==
+              (estimate ? nlohmann::json(estimate->value) : nlohmann::json()));
+    }
+}
+
+TEST_CASE("the example converged_energy comes closer to the limit than its table") {
+    const test::Outcome outcome =
+        test::Workspace().execute({THREEBODY_FIGURES "/../converged_energy"});
+    REQUIRE(outcome.status == 0);
+    const auto printed = [&](const std::string& label) {
+        return std::stod(outcome.out.substr(outcome.out.find(label) + label.size()));
+    };
+    const double exact = printed("exact: ");
+    CHECK(std::abs(printed("recommended: ") - exact) < printed("table: ") - exact);
 }
 
 TEST_CASE("extrapolate says what a table lacks") {

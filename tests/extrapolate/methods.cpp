@@ -4,6 +4,7 @@
 
 #include <threebody/extrapolate/crossing.hpp>
 #include <threebody/extrapolate/exponential.hpp>
+#include <threebody/extrapolate/gaussian_fit.hpp>
 #include <threebody/extrapolate/histogram.hpp>
 #include <threebody/extrapolate/infrared.hpp>
 #include <threebody/extrapolate/tuda_samples.hpp>

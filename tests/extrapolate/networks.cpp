@@ -1,9 +1,11 @@
 #include <cmath>
 #include <vector>
 
+#include <threebody/extrapolate/detail/lane_algebra.hpp>
 #include <threebody/extrapolate/isu.hpp>
 #include <threebody/extrapolate/recommender.hpp>
 #include <threebody/extrapolate/tuda.hpp>
+#include <threebody/ml/perceptron.hpp>
 
 #include "support/check.hpp"
 #include "support/threads.hpp"
@@ -11,6 +13,7 @@
 
 using namespace threebody::extrapolate;
 namespace ml = threebody::ml;
+namespace numerics = threebody::numerics;
 using test::tabulate;
 using threebody::Random;
 
@@ -65,7 +68,7 @@ TEST_CASE("each ISU cut stops its own kind of network") {
         const auto network = [&](int nmax, double hw) {
             return decaying(nmax, hw) + extra(std::max(0, nmax - 10), hw);
         };
-        return judge(table, cuts, rms, network).cuts_passed;
+        return apply_cuts(table, cuts, rms, network).cuts_passed;
     };
     const auto plunge = [](int beyond, double) { return -60 * std::tanh(beyond / 10.0); };
     CHECK(passed(0.015, [](int, double) { return 0; }) == 0);

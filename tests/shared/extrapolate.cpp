@@ -40,7 +40,7 @@ TEST_CASE("the exponential has its known values for lithium 6") {
 TEST_CASE("a small ISU ensemble has the published value for lithium 6") {
     IsuTally tally;
     for (const IsuVerdict& verdict :
-         IsuEnsemble(published("li6_daejeon16.csv").select(isu_window)).train(0, 2000))
+         IsuEnsemble(published("li6_daejeon16.csv").select(paper_isu_window)).train(0, 2000))
         tally.add(verdict);
     CHECK(std::abs(tally.estimate().value().value + 32.06) < 0.06);
     CHECK(std::ranges::min(tally.predictions()) > -32.5);

@@ -1,37 +1,37 @@
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include <threebody/extrapolate/extrapolation.hpp>
 #include <threebody/io/basis_table.hpp>
 
 #include "cli/command.hpp"
+#include "cli/extrapolate/method_report.hpp"
 #include "support/cluster.hpp"
+#include "support/extrapolation_callbacks.hpp"
 #include "support/extrapolation_plot.hpp"
 
 namespace cli {
 
 using namespace threebody;
 using extrapolate::BasisTable;
+using extrapolate::Extrapolation;
+using extrapolate::ExtrapolationOptions;
+using extrapolate::Method;
 using extrapolate::Observable;
-using support::Method;
-using support::MethodResult;
 
 namespace {
 
+constexpr std::size_t plotted_nmax = 5;
 constexpr std::size_t paper_isu_networks = 200'000;
 constexpr std::size_t max_tuda_networks = 4000;  // more would overfill the header of their file
 
-/// In the order of support::Method.
-constexpr std::array method_names{"recommended", "isu",      "tuda",
-                                  "exponential", "infrared", "crossing"};
-
-struct ExtrapolateOptions {
+struct ExtrapolateArguments {
     std::string file;
     std::string observable = "energy";
     io::Dialect dialect;
@@ -41,7 +41,9 @@ struct ExtrapolateOptions {
     int nmax = BasisTable::max_nmax;
     std::vector<double> hw;
     std::optional<std::size_t> networks;
-    support::ExtrapolationSettings settings;
+    std::optional<int> protons;
+    std::optional<int> neutrons;
+    ExtrapolationOptions settings;  ///< those that an option sets directly
     std::vector<std::string> training;
     std::vector<double> limits;
     std::string out;
@@ -49,9 +51,10 @@ struct ExtrapolateOptions {
     [[nodiscard]] bool all() const { return method == "all"; }
 
     [[nodiscard]] Method chosen() const {
-        return all() ? Method::recommended
-                     : static_cast<Method>(std::ranges::find(method_names, method) -
-                                           method_names.begin());
+        for (const Method known : extrapolate::all_methods) {
+            if (method == name_of(known)) return known;
+        }
+        return Method::recommended;
     }
 
     [[nodiscard]] extrapolate::Selection window() const {
@@ -71,33 +74,36 @@ struct ExtrapolateOptions {
     }
 };
 
-support::ExtrapolationSettings settings_of(const ExtrapolateOptions& options) {
-    support::ExtrapolationSettings settings = options.settings;
+ExtrapolationOptions settings_of(const ExtrapolateArguments& options) {
+    ExtrapolationOptions settings = options.settings;
     if (options.chosen() == Method::tuda) {
         numerics::require(options.networks <= max_tuda_networks,
                           "--networks: TUDa takes at most the limit of ", max_tuda_networks);
-        settings.networks.tuda_networks =
-            options.networks.value_or(settings.networks.tuda_networks);
+        settings.training.tuda_networks =
+            options.networks.value_or(settings.training.tuda_networks);
     } else {
         settings.isu_networks =
             options.all() ? options.networks : options.networks.value_or(paper_isu_networks);
     }
     if (!options.hw.empty()) settings.isu_window = options.window();
-    numerics::require(!settings.protons || *settings.protons + *settings.neutrons >= 2,
-                      "--protons and --neutrons: a nucleus has at least two nucleons");
+    if (options.protons && options.neutrons) {
+        numerics::require(*options.protons + *options.neutrons >= 2,
+                          "--protons and --neutrons: a nucleus has at least two nucleons");
+        settings.nucleus = extrapolate::Nucleus{*options.protons, *options.neutrons};
+    }
     numerics::require(options.training.size() == options.limits.size(),
                       "--limits: give one for each of the ", options.training.size(),
                       " training tables");
     const io::Dialect all_lines{options.dialect.delimiter, options.dialect.decimal,
                                 options.dialect.header};
     for (std::size_t i = 0; i < options.training.size(); ++i)
-        settings.networks.own_tables.push_back(
+        settings.training.own_tables.push_back(
             {options.read(options.training[i], all_lines).table, options.limits[i]});
     return settings;
 }
 
-nlohmann::json settings_json(const ExtrapolateOptions& options,
-                             const support::ExtrapolationSettings& settings) {
+nlohmann::json settings_json(const ExtrapolateArguments& options,
+                             const ExtrapolationOptions& settings) {
     const auto given = [](const auto& value) {
         return value ? nlohmann::json(*value) : nlohmann::json();
     };
@@ -111,82 +117,67 @@ nlohmann::json settings_json(const ExtrapolateOptions& options,
             {"isu_networks", given(settings.isu_networks)},
             {"paper_cuts", settings.paper_cuts},
             {"seed", settings.seed},
-            {"protons", given(settings.protons)},
-            {"neutrons", given(settings.neutrons)},
+            {"protons", given(options.protons)},
+            {"neutrons", given(options.neutrons)},
             {"least_cutoff", settings.least_cutoff},
-            {"training", settings.networks.json()}};
+            {"training", support::training_json(settings.training)}};
 }
 
-/// The value to the second digit of its error, then the errors and the remark.
-std::string line_of(const char* name, const MethodResult& finding) {
-    std::string value = "-";
-    std::string errors;
-    if (const auto& estimate = finding.estimate; estimate && estimate->interval) {
-        const auto [lower, upper] = *estimate->interval;
-        const int digits =
-            static_cast<int>(std::clamp(2 - std::ceil(std::log10((upper - lower) / 2)), 0.0, 8.0));
-        value = fmt::format("{:.{}f}", estimate->value, digits);
-        errors = fmt::format("-{0:.{2}f} +{1:.{2}f}", estimate->value - lower,
-                             upper - estimate->value, digits);
-    } else if (estimate) {
-        value = fmt::format("{:.5g}", estimate->value);
-    }
-    return fmt::format("{:<12} {:<10} {:<18} {}\n", name, value, errors, finding.remark);
+/// All ranks share ISU, and the root alone does the other methods.
+extrapolate::Extrapolator extrapolator_for(std::set<Method> methods,
+                                           ExtrapolationOptions settings) {
+    if (!support::cluster::is_root())
+        std::erase_if(methods, [](Method method) { return method != Method::isu; });
+    settings.methods = methods;
+    return extrapolate::Extrapolator(settings, support::extrapolation_callbacks());
 }
 
-void add_finding(Report& report, Method method, const MethodResult& finding) {
-    const char* const name = method_names.at(static_cast<std::size_t>(method));
-    nlohmann::json& json = report.results["methods"][name] =
-        support::estimate_json(finding.estimate);
-    json.update(finding.details);
-    json[finding.estimate ? "remark" : "reason"] = finding.remark;
-    report.summary += line_of(name, finding);
-}
-
-Report run(const ExtrapolateOptions& options, const Common& common) {
+Report run(const ExtrapolateArguments& options, const Common& common) {
     const io::BasisFile file = options.read(options.file, options.dialect);
     const BasisTable table = file.table.select(options.window());
-    const support::ExtrapolationSettings settings = settings_of(options);
-    support::Extrapolator extrapolator(settings);
+    const ExtrapolationOptions settings = settings_of(options);
 
+    // The chosen method comes first, so that a table that does not suit it is refused at once.
     const Method method = options.chosen();
-    const std::size_t past = common.plot.empty() && options.out.empty() ? 1 : 5;
-    const std::vector<MethodResult> history = extrapolator.history(method, table, past);
-    const MethodResult& last = history.back();
+    const Method plotted = options.all() && !common.plot.empty() ? Method::tuda : method;
+    const std::vector<Extrapolation> history =
+        extrapolator_for({method, plotted}, settings)
+            .by_nmax(table, common.plot.empty() && options.out.empty() ? 1 : plotted_nmax);
+    const extrapolate::MethodResult& result = history.back()[method];
+    const std::string remark = method_report(history.back(), method, table.observable()).remark;
     support::cluster::on_root([&] {
-        numerics::require(last.applicable, options.file, ": there is no ",
-                          method_names.at(static_cast<std::size_t>(method)),
-                          " value: ", last.remark);
+        numerics::require(result.obstacle == extrapolate::Obstacle::none, options.file,
+                          ": there is no ", name_of(method), " value: ", remark);
     });
+    const std::set<Method> reported = options.all() ? settings.methods : std::set{method};
+    const Extrapolation found =
+        options.all() ? extrapolator_for(reported, settings)(table) : history.back();
 
-    Report report{settings_json(options, settings), support::estimate_json(last.estimate)};
+    Report report{settings_json(options, settings), estimate_json(result)};
     report.reading = file.reading;
-    report.add_table(options.out, support::estimate_columns(history));
+    report.add_table(options.out, support::estimate_columns(history, method));
     report.results.update(
-        {{"points", table.points().size()}, {"missing", file.missing}, {"nmax", last.nmax}});
-    report.summary = fmt::format("{} points up to Nmax {}", table.points().size(), last.nmax);
+        {{"points", table.points().size()}, {"missing", file.missing}, {"nmax", found.nmax}});
+    report.summary = fmt::format("{} points up to Nmax {}", table.points().size(), found.nmax);
     if (file.missing > 0) report.summary += fmt::format("; missing cells: {}", file.missing);
     if (table.observable() == Observable::energy) {
         report.results["variational_bound"] = table.lowest();
         report.summary += fmt::format("; the variational bound is {:.8g}", table.lowest());
     }
     report.summary += fmt::format("\n{:<12} {:<10} 68%\n", "", options.observable);
-    add_finding(report, method, last);
-    for (std::size_t i = 1; options.all() && i < method_names.size(); ++i)
-        add_finding(report, static_cast<Method>(i),
-                    extrapolator.apply(static_cast<Method>(i), table));
-    if (!last.estimate) report.failure = "the method gave no value: " + last.remark;
-    if (!common.plot.empty()) {
-        support::ExtrapolationRow row{table, options.all() ? "tuda" : options.method, history};
-        if (options.all())
-            row.recommended =
-                std::exchange(row.findings, extrapolator.history(Method::tuda, table, past));
-        report.plot = support::extrapolation_plot({row});
+    for (const Method one : reported) {
+        const MethodReport part = method_report(found, one, table.observable());
+        report.results["methods"][name_of(one)] = part.json;
+        report.summary += part.line;
     }
+    if (!result.converged()) report.failure = "the method gave no value: " + remark;
+    if (!common.plot.empty())
+        report.plot = support::extrapolation_plot(
+            {{table, history, plotted, name_of(plotted), options.all()}});
     return report;
 }
 
-void add_table_options(CLI::App& command, ExtrapolateOptions& options) {
+void add_table_options(CLI::App& command, ExtrapolateArguments& options) {
     add_input(command, "FILE", options.file,
               "A table of Nmax, hw (MeV) and energy (MeV) or radius (fm); - is standard input")
         ->required();
@@ -203,37 +194,37 @@ void add_table_options(CLI::App& command, ExtrapolateOptions& options) {
              "The least and the greatest hw to use (all; for ISU 10,30)");
     auto* protons =
         command
-            .add_option("--protons", options.settings.protons,
+            .add_option("--protons", options.protons,
                         "Of the nucleus: infrared needs it, and the recommended value gains by it")
-            ->transform(whole_number(0, 40));
-    auto* neutrons = command.add_option("--neutrons", options.settings.neutrons, "Likewise")
-                         ->transform(whole_number(0, 40))
+            ->transform(whole_number(0, extrapolate::Nucleus::max_nucleons));
+    auto* neutrons = command.add_option("--neutrons", options.neutrons, "Likewise")
+                         ->transform(whole_number(0, extrapolate::Nucleus::max_nucleons))
                          ->needs(protons);
     protons->needs(neutrons);
 }
 
-void add_network_options(CLI::App& command, ExtrapolateOptions& options) {
-    support::NetworkSettings& networks = options.settings.networks;
+void add_network_options(CLI::App& command, ExtrapolateArguments& options) {
+    extrapolate::TrainingOptions& training = options.settings.training;
     CLI::App& group = *command.add_option_group("Training on first use");
     group.option_defaults()->always_capture_default();
     reads(add_list(group, "--training", options.training, "Your own tables for TUDa to learn from"),
           split_list);
     add_list(group, "--limits", options.limits, "Their converged values");
     group
-        .add_option("--interactions", networks.interactions,
+        .add_option("--interactions", training.interactions,
                     "Random forces for our training tables")
         ->transform(whole_number(48, 100'000));
-    group.add_option("--tuda-networks", networks.tuda_networks, "Size of the TUDa ensemble")
+    group.add_option("--tuda-networks", training.tuda_networks, "Size of the TUDa ensemble")
         ->transform(whole_number(1, max_tuda_networks));
-    group.add_option("--draws", networks.draws, "Examples that each TUDa network sees")
+    group.add_option("--draws", training.draws, "Examples that each TUDa network sees")
         ->transform(whole_number(1000, 100'000'000));
-    add_seed_option(group, networks.seed, "--training-seed");
+    add_seed_option(group, training.seed, "--training-seed");
 }
 
 }  // namespace
 
 void add_extrapolate(CLI::App& app) {
-    const auto options = std::make_shared<ExtrapolateOptions>();
+    const auto options = std::make_shared<ExtrapolateArguments>();
     CLI::App& command = add_command(
         app, "extrapolate",
         "The converged energy or radius from an oscillator basis, with an error",
@@ -241,7 +232,7 @@ void add_extrapolate(CLI::App& app) {
         [=](const Common& common) { return run(*options, common); }, Ranks::all);
     add_table_options(command, *options);
     std::vector<std::string> methods{"all"};
-    methods.insert(methods.end(), method_names.begin(), method_names.end());
+    for (const Method method : extrapolate::all_methods) methods.emplace_back(name_of(method));
     command
         .add_option("--method", options->method, "One method, or all with the recommended value")
         ->check(CLI::IsMember(methods));

@@ -1,23 +1,25 @@
 // The errors and the coverage of the methods, on interactions that neither the training nor the
 // calibration has seen. Each table is cut off at each of its Nmax.
 
-#include <array>
 #include <cmath>
+#include <map>
 
+#include <threebody/extrapolate/extrapolation.hpp>
 #include <threebody/numerics/statistics.hpp>
 
 #include "../figure.hpp"
-#include "support/extrapolation.hpp"
-#include "support/interactions.hpp"
+#include "support/extrapolation_callbacks.hpp"
 
 using namespace figure;
 
 namespace {
 
 using namespace threebody::extrapolate;
-using support::Method;
+using threebody::numerics::mean;
+using threebody::numerics::median;
 
-struct Record {
+/// How one method does on many tables.
+struct Accuracy {
     std::vector<double> errors;
     std::vector<double> exponential_errors;  ///< on the same tables
     std::vector<double> covered;
@@ -32,57 +34,54 @@ struct Record {
 
     void report(const std::string& name, Figure& figure) const {
         figure.numbers.emplace_back(name + "_intervals", covered.size());
-        figure.numbers.emplace_back(name + "_coverage", threebody::numerics::mean(covered));
+        if (!covered.empty()) figure.numbers.emplace_back(name + "_coverage", mean(covered));
         if (errors.empty()) return;
-        figure.numbers.emplace_back(
-            name + "_mean_error_ratio",
-            threebody::numerics::mean(errors) / threebody::numerics::mean(exponential_errors));
-        figure.numbers.emplace_back(
-            name + "_median_error_ratio",
-            threebody::numerics::median(errors) / threebody::numerics::median(exponential_errors));
+        figure.numbers.emplace_back(name + "_mean_error_ratio",
+                                    mean(errors) / mean(exponential_errors));
+        figure.numbers.emplace_back(name + "_median_error_ratio",
+                                    median(errors) / median(exponential_errors));
     }
 };
 
-Record record(support::Extrapolator& extrapolator, Method method,
-              const std::vector<SolvedTable>& tables) {
-    Record result;
-    for (const auto& [table, limit] : tables) {
-        const std::size_t all = table.curves().size();
-        const auto findings = extrapolator.history(method, table, all);
-        const auto exponentials = extrapolator.history(Method::exponential, table, all);
-        for (std::size_t i = 0; i < all; ++i) {
-            if (findings[i].estimate)
-                result.add(*findings[i].estimate, exponentials[i].estimate, limit);
+std::map<Method, Accuracy> measure(const std::vector<Interaction>& family, Observable observable,
+                                   const ExtrapolationOptions& options) {
+    Extrapolator extrapolator(options, support::extrapolation_callbacks());
+    std::map<Method, Accuracy> accuracy;
+    for (const Interaction& interaction : family) {
+        for (const auto& [table, limit] : interaction.tables(observable)) {
+            for (const Extrapolation& found : extrapolator.by_nmax(table, table.curves().size())) {
+                for (const Method method : options.methods) {
+                    if (const auto& estimate = found[method].estimate)
+                        accuracy[method].add(*estimate, found.exponential.estimate, limit);
+                }
+            }
         }
     }
-    return result;
+    return accuracy;
 }
 
 Figures draw(bool reduced) {
     constexpr std::size_t beyond_any_training = 1'000'000;
-    const auto family = support::interactions(beyond_any_training, reduced ? 12 : 200);
-    const support::NetworkSettings networks =
-        reduced ? support::NetworkSettings::reduced() : support::NetworkSettings();
+    const auto family = training_family(beyond_any_training, reduced ? 12 : 200);
+    const TrainingOptions training = reduced ? TrainingOptions::reduced() : TrainingOptions();
+    auto energy = measure(family, Observable::energy,
+                          {.methods = {Method::recommended, Method::tuda, Method::exponential},
+                           .training = training});
+    auto radius = measure(family, Observable::radius,
+                          {.methods = {Method::recommended}, .training = training});
     Figure figure{
         {800, 750,
          R"(set logscale xy; set format xy '10^{%T}'; set xrange [1e-5:10]; set yrange [1e-5:10]; set size square
 set xlabel 'error of the exponential (MeV)'; set ylabel 'error of the recommended value (MeV)'; set key top left
 plot errors using 'exponential':'recommended' with points lt 1 ps 0.3, x lt 7 title 'equal', x/2 lt 2 title 'half')"}};
-    for (const auto& [observable, word] :
-         {std::pair{Observable::energy, "energy"}, {Observable::radius, "radius"}}) {
-        std::vector<SolvedTable> tables;
-        for (const support::Interaction& interaction : family)
-            std::ranges::copy(interaction.tables(observable), std::back_inserter(tables));
-        support::Extrapolator extrapolator({.networks = networks});
-        const Record recommended = record(extrapolator, Method::recommended, tables);
-        recommended.report(word, figure);
-        if (observable == Observable::radius) continue;
-        figure.plot.data = {{"errors",
-                             {{"exponential", recommended.exponential_errors},
-                              {"recommended", recommended.errors}}}};
-        record(extrapolator, Method::tuda, tables).report("tuda", figure);
-        record(extrapolator, Method::exponential, tables).report("exponential", figure);
-    }
+    const Accuracy& recommended = energy[Method::recommended];
+    figure.plot.data = {
+        {"errors",
+         {{"exponential", recommended.exponential_errors}, {"recommended", recommended.errors}}}};
+    recommended.report("energy", figure);
+    energy[Method::tuda].report("tuda", figure);
+    energy[Method::exponential].report("exponential", figure);
+    radius[Method::recommended].report("radius", figure);
     return {figure};
 }
 

@@ -10,12 +10,15 @@
 #include <vector>
 
 #include <threebody/extrapolate/estimate.hpp>
-#include <threebody/numerics/scalar.hpp>
 #include <threebody/numerics/spline.hpp>
 
 namespace threebody::extrapolate {
 
 enum class Observable : unsigned char { energy, radius };
+
+[[nodiscard]] constexpr const char* name_of(Observable observable) {
+    return observable == Observable::energy ? "energy" : "radius";
+}
 
 /// One result of a calculation in a truncated oscillator basis.
 struct Point {
@@ -56,7 +59,7 @@ private:
     std::optional<numerics::CubicSpline> spline_;
 };
 
-/// A part of a table; both ends belong to it.
+/// A window of a table, from `least_nmax` to `nmax` and from `least_hw` to `hw`, ends included.
 struct Selection {
     int least_nmax = 0;
     int nmax = std::numeric_limits<int>::max();
@@ -81,9 +84,9 @@ public:
             const char* const rule = broken_rule(point.nmax, point.hw, point.value, observable);
             require(rule == nullptr, "BasisTable: ", rule);
         }
-        const auto place = [](const Point& point) { return std::pair(point.nmax, point.hw); };
-        std::ranges::sort(points_, {}, place);
-        require(std::ranges::adjacent_find(points_, {}, place) == points_.end(),
+        const auto basis = [](const Point& point) { return std::pair(point.nmax, point.hw); };
+        std::ranges::sort(points_, {}, basis);
+        require(std::ranges::adjacent_find(points_, {}, basis) == points_.end(),
                 "BasisTable: a pair of Nmax and hw is repeated");
         for (auto first = points_.begin(); first != points_.end();) {
             const auto end = std::ranges::upper_bound(points_, first->nmax, {}, &Point::nmax);

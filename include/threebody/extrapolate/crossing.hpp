@@ -6,9 +6,8 @@
 #include <span>
 #include <vector>
 
-#include <boost/math/tools/roots.hpp>
-
 #include <threebody/extrapolate/basis_table.hpp>
+#include <threebody/numerics/root.hpp>
 
 namespace threebody::extrapolate {
 
@@ -17,11 +16,12 @@ struct Crossing {
     double value;
 };
 
-/// Where the splines of two radius curves change their order, by ascending frequency. A crossing is
+/// Where the splines of two radius curves cross, by ascending frequency. A crossing is
 /// false, and left out, if the radius there falls almost like the oscillator length, as hw^(-1/2):
 /// the basis then sets it, and not the potential.
 [[nodiscard]] inline std::vector<Crossing> crossings(const Curve& before, const Curve& after) {
-    constexpr int pieces = 2000;
+    constexpr int pieces = 2000;              // in which a change of sign is looked for
+    constexpr double steepest_slope = -0.45;  // of ln r against ln hw
     const double low = std::max(before.points().front().hw, after.points().front().hw);
     const double high = std::min(before.points().back().hw, after.points().back().hw);
     std::vector<Crossing> found;
@@ -32,12 +32,10 @@ struct Crossing {
         const double right = std::min(high, low * std::pow(high / low, i / double{pieces}));
         if (gap(right) == 0) continue;
         if (gap(left) * gap(right) < 0) {
-            const double hw = boost::math::tools::bisect(
-                                  gap, left, right, boost::math::tools::eps_tolerance<double>())
-                                  .first;
+            const double hw = numerics::root(gap, left, right);
             const double slope =
                 std::log(after.at(right).value() / after.at(left).value()) / std::log(right / left);
-            if (slope > -0.45) found.push_back({hw, after.at(hw).value()});
+            if (slope > steepest_slope) found.push_back({hw, after.at(hw).value()});
         }
         left = right;
     }

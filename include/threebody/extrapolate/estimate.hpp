@@ -3,16 +3,19 @@
 #include <optional>
 #include <stdexcept>
 
-#include <threebody/numerics/scalar.hpp>
+#include <threebody/numerics/checks.hpp>
 
 namespace threebody::extrapolate {
+
+/// The probability that the interval of an estimate is meant to hold.
+inline constexpr double interval_coverage = 0.68;
 
 struct Interval {
     double lower;
     double upper;
 };
 
-/// A converged value, with a 68% interval if the data allow one.
+/// The limit of an observable in the complete basis, with a 68% interval if the data allow one.
 struct Estimate {
     double value;
     std::optional<Interval> interval{};
@@ -39,11 +42,10 @@ template <class Method>
 
 namespace detail {
 
-using namespace numerics;
-
+/// Throws TooLittleData, with the joined parts as its message, unless `rule` holds.
 template <class... Parts>
 void need(bool rule, const Parts&... parts) {
-    if (!rule) throw TooLittleData(text(parts...));
+    if (!rule) throw TooLittleData(numerics::text(parts...));
 }
 
 }  // namespace detail

@@ -6,7 +6,9 @@
 #include <numeric>
 #include <vector>
 
-#include <threebody/extrapolate/statistics.hpp>
+#include <threebody/extrapolate/estimate.hpp>
+#include <threebody/numerics/scalar.hpp>
+#include <threebody/numerics/statistics.hpp>
 
 namespace threebody::extrapolate {
 
@@ -22,10 +24,10 @@ public:
             "Histogram: it needs finite values");
         const double first = numerics::quantile(values, 0.25);
         const double third = numerics::quantile(values, 0.75);
-        const double reach = 100 * (third - first);
+        const double reach = outlier_distance * (third - first);
         std::erase_if(values, [&](double x) { return x < first - reach || x > third + reach; });
         width_ = 2 * (third - first) / std::cbrt(total_);
-        // Empty margins take what the average spreads beyond the ends.
+        // Empty bins at both ends leave room for the tails of the moving average.
         const auto [least, most] = std::ranges::minmax(values);
         start_ = least - smoothing * width_;
         const auto bin = [&](double x) {
@@ -57,7 +59,8 @@ public:
         std::size_t left = mode;
         std::size_t right = mode;
         const std::size_t last = smoothed_.size() - 1;
-        for (double sum = smoothed_[mode]; sum <= 0.68 * total_ && right - left < last;) {
+        for (double sum = smoothed_[mode];
+             sum <= interval_coverage * total_ && right - left < last;) {
             const bool down =
                 right == last || (left > 0 && smoothed_[left - 1] > smoothed_[right + 1]);
             sum += smoothed_[down ? --left : ++right];
@@ -66,6 +69,8 @@ public:
     }
 
 private:
+    static constexpr double outlier_distance = 100;  ///< in interquartile ranges
+
     double total_;
     double start_ = 0;
     double width_ = 0;

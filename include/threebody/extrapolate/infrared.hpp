@@ -1,17 +1,12 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include <boost/math/tools/minima.hpp>
-
 #include <threebody/extrapolate/basis_table.hpp>
 #include <threebody/extrapolate/scales.hpp>
-#include <threebody/numerics/eigen.hpp>
+#include <threebody/numerics/compiled.hpp>
 
 namespace threebody::extrapolate {
 
@@ -30,111 +25,27 @@ struct Infrared {
     std::vector<InfraredPoint> points;
 };
 
+/// In MeV: the naive fit takes energies above this Lambda_eff as converged in the ultraviolet.
+inline constexpr double default_least_cutoff = 1000;
+
 /// The least-squares fit, if it falls with L_eff and has its k between 0.01 and 3 / fm.
-[[nodiscard]] inline std::optional<Infrared> fit_infrared(std::span<const InfraredPoint> points) {
-    if (points.size() < 3) return std::nullopt;
-    const double shortest = std::ranges::min(points, {}, &InfraredPoint::length).length;
-    Eigen::ArrayXd lengths(std::ssize(points));
-    Eigen::ArrayXd energies = lengths;
-    Eigen::ArrayXd weights = lengths;
-    for (Eigen::Index i = 0; const InfraredPoint& point : points) {
-        lengths[i] = point.length - shortest;
-        energies[i] = point.energy;
-        weights[i++] = point.weight;
-    }
-    weights /= weights.sum();
-    const double mean = (weights * energies).sum();
-    double limit = 0;
-    // For a given k the rest is linear regression.
-    const auto misfit = [&](double log_k) {
-        Eigen::ArrayXd shape = (-2 * std::exp(log_k) * lengths).exp();
-        const double level = (weights * shape).sum();
-        shape -= level;
-        const double amplitude =
-            (weights * shape * (energies - mean)).sum() / (weights * shape.square()).sum();
-        limit = mean - amplitude * level;
-        return (weights * (energies - mean - amplitude * shape).square()).sum();
-    };
-    const Eigen::ArrayXd grid = Eigen::ArrayXd::LinSpaced(100, std::log(0.01), std::log(3.0));
-    Eigen::Index best = 0;
-    grid.unaryExpr(misfit).eval().minCoeff(&best);
-    if (best == 0 || best + 1 == grid.size()) return std::nullopt;
-    const double log_k =
-        boost::math::tools::brent_find_minima(misfit, grid[best - 1], grid[best + 1], 26).first;
-    const double residual = std::sqrt(misfit(log_k));
-    if (!(limit < mean)) return std::nullopt;
-    return Infrared{{limit}, std::exp(log_k), residual, {points.begin(), points.end()}};
-}
-
-namespace detail {
-
-template <class Method>
-[[nodiscard]] Infrared with_change(const BasisTable& table, Method method) {
-    need(table.observable() == Observable::energy, "it applies to energies");
-    Infrared result = method(table);
-    const double value = result.estimate.value;
-    const Selection smaller{.nmax = table.curves().back().nmax() - 1};
-    if (const auto before = attempt([&] { return method(table.select(smaller)); }))
-        result.estimate = Estimate::symmetric(value, std::abs(value - before->estimate.value));
-    return result;
-}
-
-/// The points of the last Nmax, by descending L_eff, that lie on the common envelope: at the same
-/// L_eff, and so at a lower cutoff, the Nmax before gives the same energy, within `tolerance` of
-/// the height above the variational bound. The weights make the errors of a fit relative.
-[[nodiscard]] inline std::vector<InfraredPoint> envelope(const BasisTable& table,
-                                                         const Nucleus& nucleus, double tolerance) {
-    const std::span<const Curve> curves = table.last_curves(2, 2);
-    const BasisScales scales(nucleus, curves[1].nmax());
-    const double shift =
-        std::pow(BasisScales(nucleus, curves[0].nmax()).length(1) / scales.length(1), 2);
-    const Point lowest = curves[1].lowest();
-    std::vector<InfraredPoint> points;
-    for (const auto& [nmax, hw, energy] : curves[1].points()) {
-        const std::optional<double> before = curves[0].at(hw * shift);
-        const double height = energy - lowest.value;
-        if (hw > lowest.hw && before && std::abs(*before - energy) < tolerance * height)
-            points.push_back({scales.length(hw), energy, 1 / (height * height)});
-    }
-    return points;
-}
-
-}  // namespace detail
+[[nodiscard]] THREEBODY_HEAVY std::optional<Infrared> fit_infrared(
+    std::span<const InfraredPoint> points);
 
 /// The unweighted fit to all points whose Lambda_eff is at least `least_cutoff`, in MeV. It often
 /// lands above the variational bound.
-[[nodiscard]] inline Infrared naive_infrared(const BasisTable& table, const Nucleus& nucleus,
-                                             double least_cutoff = 1000) {
-    return detail::with_change(table, [&](const BasisTable& part) {
-        std::vector<InfraredPoint> points;
-        for (const Curve& curve : part.curves()) {
-            const BasisScales scales(nucleus, curve.nmax());
-            for (const Point& point : curve.points()) {
-                if (scales.cutoff(point.hw) >= least_cutoff)
-                    points.push_back({scales.length(point.hw), point.value});
-            }
-        }
-        const std::optional<Infrared> fit = fit_infrared(points);
-        detail::need(fit.has_value(), "the ", points.size(), " points with a cutoff of ",
-                     least_cutoff, " MeV or more do not determine a falling exponential");
-        return *fit;
-    });
-}
+[[nodiscard]] THREEBODY_HEAVY Infrared naive_infrared(const BasisTable& table,
+                                                      const Nucleus& nucleus,
+                                                      double least_cutoff = default_least_cutoff);
 
-/// The fit to the five longest points of the envelope. It takes the tightest envelope that has four
-/// points and whose fit respects the variational bound.
-[[nodiscard]] inline Infrared envelope_infrared(const BasisTable& table, const Nucleus& nucleus) {
-    return detail::with_change(table, [&](const BasisTable& part) {
-        for (const double tolerance : {0.02, 0.05, 0.1, 0.2, 0.5, 1.0}) {
-            std::vector<InfraredPoint> points = detail::envelope(part, nucleus, tolerance);
-            points.resize(std::min<std::size_t>(points.size(), 5));
-            const std::optional<Infrared> fit = fit_infrared(points);
-            if (points.size() >= 4 && fit && fit->estimate.value <= part.lowest()) return *fit;
-        }
-        throw TooLittleData(
-            "no four points above the variational minimum form an exponential envelope that "
-            "respects the variational bound; it needs higher frequencies or a larger Nmax");
-    });
-}
+/// The fit to the five points of largest L_eff on the envelope, where the curves of the last two
+/// Nmax against L_eff agree. It takes the closest agreement that leaves four points and whose fit
+/// respects the variational bound.
+[[nodiscard]] THREEBODY_HEAVY Infrared envelope_infrared(const BasisTable& table,
+                                                         const Nucleus& nucleus);
 
 }  // namespace threebody::extrapolate
+
+#ifndef THREEBODY_COMPILED
+#include <threebody/extrapolate/impl/infrared.hpp>
+#endif

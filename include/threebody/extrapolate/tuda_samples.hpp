@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -12,6 +11,9 @@
 // From a table to the inputs of the TUDa networks.
 
 namespace threebody::extrapolate {
+
+inline constexpr std::size_t tuda_sequence_length = 4;
+inline constexpr std::size_t tuda_inputs = 3 * tuda_sequence_length;
 
 /// The values at the last four Nmax and one frequency.
 struct Sequence {
@@ -24,7 +26,8 @@ struct Sequence {
 /// those of the last Nmax, and the other curves are interpolated.
 [[nodiscard]] inline std::vector<Sequence> tuda_sequences(const BasisTable& table) {
     constexpr std::ptrdiff_t wanted = 5;
-    const std::span<const Curve> curves = table.last_curves(4, 4);
+    const std::span<const Curve> curves =
+        table.last_curves(tuda_sequence_length, tuda_sequence_length);
     const bool energy = table.observable() == Observable::energy;
     std::vector<Sequence> all;
     for (const Point& point : curves.back().points()) {
@@ -46,7 +49,7 @@ struct Sequence {
 
 /// Three sequences, scaled to [0, 1] together: a value is offset + range * its scaled one.
 struct TudaSample {
-    std::array<float, 12> inputs;
+    std::array<float, tuda_inputs> inputs;
     double offset;
     double range;
 };
@@ -58,9 +61,10 @@ struct TudaSample {
     for (std::size_t code = 0; code < n * n * n; ++code) {
         const std::array choice{code / (n * n), code / n % n, code % n};
         if (choice[0] == choice[1] || choice[0] == choice[2] || choice[1] == choice[2]) continue;
-        std::array<double, 12> values{};
+        std::array<double, tuda_inputs> values{};
         for (std::size_t i = 0; i < values.size(); ++i)
-            values[i] = sequences[choice[i / 4]].values.at(i % 4);
+            values[i] =
+                sequences[choice[i / tuda_sequence_length]].values.at(i % tuda_sequence_length);
         const auto [low, high] = std::ranges::minmax(values);
         TudaSample& sample = samples.emplace_back(TudaSample{{}, low, high - low});
         for (std::size_t i = 0; i < values.size() && high > low; ++i)

@@ -41,9 +41,9 @@ public:
             set(samples_[p].y, samples[p].y);
             set(samples_[p].target, samples[p].target);
         }
-        set(decay_, 0.01);
-        set(damping_, 0.005);
-        stale_ = true;
+        set(decay_, initial_decay);
+        set(damping_, initial_damping);
+        restarted_ = true;
     }
 
     [[nodiscard]] Weights<double> weights(std::size_t lane) const {
@@ -57,20 +57,30 @@ public:
     /// fall of the cost or a tenth of the relative change of the decay, whichever is larger.
     [[nodiscard]] std::array<double, lanes> round() {
         using std::abs;
-        if (std::exchange(stale_, false)) {
+        if (std::exchange(restarted_, false)) {
             misfit_ = evaluate(weights_, fits_);
             linearise();
         }
         const V before = cost(misfit_, weights_);
         for (int epoch = 0; epoch < epochs_per_round; ++epoch) step();
         const V fall = V(1.0) - cost(misfit_, weights_) / before;
-        const V decay = likeliest_decay();
+        const V decay = most_probable_decay();
         const V change = abs(decay / decay_ - V(1.0));
         decay_ = decay;
         return unpack<double>(larger(fall, V(V(0.1) * change)));
     }
 
 private:
+    static constexpr double initial_decay = 0.01;
+    static constexpr double least_decay = 1e-11;  ///< below it the matrix is singular in double
+    static constexpr double most_decay = 1e6;
+    static constexpr double initial_damping = 0.005;
+    static constexpr double least_damping = 1e-14;
+    static constexpr double most_damping = 1e10;
+    static constexpr double damping_after_success = 0.2;  ///< a factor
+    static constexpr double damping_after_refusal = 10;   ///< likewise
+
+    /// The network at one sample.
     struct Fit {
         Hidden<V> hidden;
         V error;
@@ -97,6 +107,7 @@ private:
         return sum;
     }
 
+    /// Computes the Jacobian J of the outputs by the weights, and J^T J.
     THREEBODY_KERNEL void linearise() {
         for (std::size_t p = 0; p < fits_.size(); ++p) {
             Weights<V>& row = jacobian_[p];
@@ -108,12 +119,12 @@ private:
             }
             row.back() = V(1.0);
         }
-        gram<V, weight_count>(jacobian_, curvature_);
+        gram<V, weight_count>(jacobian_, normal_matrix_);
     }
 
     /// Subtracts J^T residuals from `sum`.
     template <class Residual>
-    THREEBODY_KERNEL void pull_back(Weights<V>& sum, Residual residual) const {
+    THREEBODY_KERNEL void subtract_gradient(Weights<V>& sum, Residual residual) const {
         for (std::size_t p = 0; p < fits_.size(); ++p) {
             const V factor = -residual(p);
             for (std::size_t i = 0; i < weight_count; ++i)
@@ -122,7 +133,7 @@ private:
     }
 
     /// Half the second derivative of one output along a move.
-    [[nodiscard]] V bend(std::size_t p, const Weights<V>& move) const {
+    [[nodiscard]] V second_derivative(std::size_t p, const Weights<V>& move) const {
         V sum(0.0);
         for (std::size_t i = 0; i < hidden_units; ++i) {
             const V h = fits_[p].hidden[i];
@@ -133,18 +144,18 @@ private:
     }
 
     /// One trial step, which each lane takes or refuses. Its second-order part, the geodesic
-    /// acceleration, lets it follow the curved valleys in which plain steps crawl.
+    /// acceleration, follows narrow curved valleys of the cost, in which plain steps stay short.
     void step() {
-        cholesky_.factor(curvature_, decay_ + damping_);
+        cholesky_.factor(normal_matrix_, decay_ + damping_);
         Weights<V> move;
         Weights<V> trial;
         for (std::size_t i = 0; i < weight_count; ++i) {
             move[i] = -(decay_ * weights_[i]);
             trial[i] = V(0.0);
         }
-        pull_back(move, [&](std::size_t p) { return fits_[p].error; });
+        subtract_gradient(move, [&](std::size_t p) { return fits_[p].error; });
         cholesky_.solve(move);
-        pull_back(trial, [&](std::size_t p) { return bend(p, move); });
+        subtract_gradient(trial, [&](std::size_t p) { return second_derivative(p, move); });
         cholesky_.solve(trial);
         for (std::size_t i = 0; i < weight_count; ++i) trial[i] = weights_[i] + move[i] + trial[i];
 
@@ -161,36 +172,36 @@ private:
             for (std::size_t i = 0; i < hidden_units; ++i)
                 take(fits_[p].hidden[i], trial_fits_[p].hidden[i]);
         }
-        // A damping far below the decay has no effect, so a refusal raises it at least to near
-        // there.
-        damping_ =
-            if_less(tried, now, V(damping_ * V(0.2)), V(mad(decay_, V(0.01), damping_) * V(10.0)));
-        damping_ = smaller(larger(damping_, V(1e-14)), V(1e10));
+        // A damping far below the decay has no effect, so a refusal raises it to at least a tenth
+        // of the decay.
+        damping_ = if_less(tried, now, V(damping_ * V(damping_after_success)),
+                           V(mad(decay_, V(0.01), damping_) * V(damping_after_refusal)));
+        damping_ = smaller(larger(damping_, V(least_damping)), V(most_damping));
         linearise();
     }
 
     /// MacKay's estimate, from the number of weights that the data determine.
-    [[nodiscard]] V likeliest_decay() {
-        cholesky_.factor(curvature_, decay_);
+    [[nodiscard]] V most_probable_decay() {
+        cholesky_.factor(normal_matrix_, decay_);
         const V determined =
             larger(V(V(double{weight_count}) - decay_ * cholesky_.inverse_trace()), V(1.0));
         const V free = larger(V(V(static_cast<double>(samples_.size())) - determined), V(1.0));
         const V decay = determined * misfit_ / (free * square(weights_));
-        // Written so that NaN becomes the floor, below which the matrix is singular in double.
-        return if_less(V(1e-11), decay, smaller(decay, V(1e6)), V(1e-11));
+        // Written so that NaN becomes the least decay.
+        return if_less(V(least_decay), decay, smaller(decay, V(most_decay)), V(least_decay));
     }
 
     Weights<V> weights_;
     V decay_{1.0};
     V damping_{1.0};
     V misfit_{0.0};
-    LaneMatrix<V, weight_count> curvature_;
+    LaneMatrix<V, weight_count> normal_matrix_;
     LaneCholesky<V, weight_count> cholesky_;
     std::vector<Sample<V>> samples_;
     std::vector<Fit> fits_;
     std::vector<Fit> trial_fits_;
     std::vector<Weights<V>> jacobian_;
-    bool stale_ = true;
+    bool restarted_ = true;  ///< whether a lane has a new network, which `fits_` does not show yet
 };
 
 }  // namespace threebody::extrapolate::detail

@@ -38,7 +38,8 @@ template <class V>
     return mad(w[4 * unit], x, mad(w[4 * unit + 1], y, w[4 * unit + 2]));
 }
 
-/// The output at (x, y). `hidden` receives the tanh of each unit.
+/// The output at (x, y). `hidden` receives the tanh of each unit, which is computed from
+/// exp(-2 |z|) because lanes have no tanh.
 template <class V>
 [[nodiscard]] THREEBODY_INLINE V network_output(const Weights<V>& w, const V& x, const V& y,
                                                 Hidden<V>& hidden) {
@@ -55,17 +56,18 @@ template <class V>
     return sum;
 }
 
-/// Nguyen and Widrow's start, which spreads the hidden units over the square of the inputs.
-[[nodiscard]] inline Weights<double> first_weights(Random& random) {
+/// The initialisation of Nguyen and Widrow, which spreads the hidden units over the square of the
+/// inputs.
+[[nodiscard]] inline Weights<double> initial_weights(Random& random) {
     const double size = 0.7 * std::sqrt(double{hidden_units});
     Weights<double> w{};
     for (double& weight : w) weight = random.uniform(-1, 1);
     for (std::size_t i = 0; i < hidden_units; ++i) {
         const double factor = size / std::hypot(w[4 * i], w[4 * i + 1]);
-        const double place = 2 * static_cast<double>(i) / double{hidden_units - 1} - 1;
+        const double position = 2 * static_cast<double>(i) / double{hidden_units - 1} - 1;
         w[4 * i] *= factor;
         w[4 * i + 1] *= factor;
-        w[4 * i + 2] = std::copysign(size, w[4 * i]) * place;
+        w[4 * i + 2] = std::copysign(size, w[4 * i]) * position;
     }
     return w;
 }
