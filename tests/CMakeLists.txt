@@ -38,6 +38,8 @@ add_library(other_tests OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp package/main.cpp p
 threebody_build_as_one(other_tests)
 target_link_libraries(other_tests PRIVATE threebody_program)
 target_include_directories(other_tests PRIVATE ../examples)
+add_library(package_trimer OBJECT EXCLUDE_FROM_ALL package/trimer.cpp)
+target_link_libraries(package_trimer PRIVATE threebody_program threebody::compiled)
 
 # Each header as a file of its own. Build this target to check that they all compile alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ../include/*.hpp)
