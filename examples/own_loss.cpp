@@ -1,40 +1,36 @@
 // A search with a loss of your own: which potential has a limit cycle with the log-period 0.25?
 
-#include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <iostream>
 #include <span>
+#include <vector>
 
-#include <threebody/search/finding.hpp>
-#include <threebody/search/latent_loss.hpp>
-#include <threebody/search/learned_codec.hpp>
-#include <threebody/search/random_potentials.hpp>
+#include <threebody/search/search.hpp>
+#include <threebody/search/training.hpp>
 
 int main() {
     using namespace threebody;
     constexpr double period = 0.25;
 
-    const search::GridShape shape;
-    const auto data = search::PotentialGenerator(shape).rows(3000, /*seed=*/1);
-    const search::PcaCodec codec(ml::fit_pca(search::as_rows(data), 8, ml::Random(1)));
+    const search::TrainedCodec model =
+        search::train_codec(search::random_training_set(3000), {.codec = search::CodecKind::pca});
 
-    const auto miss = [&](const Score<>& /*score*/, std::span<const double> log_poles) {
-        double sum = 0;
+    // Their norm is the rms of the gaps' relative misses. Both stages minimise it.
+    const auto misses = [&](const Score<>& /*score*/, std::span<const double> log_poles) {
+        const double weight = 1 / std::sqrt(static_cast<double>(log_poles.size() - 1));
+        std::vector<double> residuals;
         for (std::size_t i = 1; i < log_poles.size(); ++i)
-            sum += std::pow(log_poles[i] - log_poles[i - 1] - period, 2);
-        return std::sqrt(sum / static_cast<double>(log_poles.size() - 1)) / period;
+            residuals.push_back(weight * ((log_poles[i] - log_poles[i - 1]) / period - 1));
+        return residuals;
     };
-    const ScoreOptions<> score{.poles = shape.log_range / period};
-    const ml::BatchLoss loss = search::latent_loss(codec, {.score = score, .loss = miss});
+    const search::SearchResult result = search::run_search(
+        *model.codec, {.score = {.poles = model.codec->shape().log_range / period},
+                       .objective = {.residuals = misses, .tolerance = 1e-4},
+                       .genetic = {.populations = 10}});
 
-    const ml::GeneticOptions options{.populations = 20, .cooling = 0.99};
-    ml::Populations state = ml::first_generation(codec.latent_size(), loss, options);
-    while (state.generation < 500) ml::evolve(state, loss, options);
-
-    const auto best = std::ranges::min_element(state.losses);
-    const ml::Rows<double> winner =
-        codec.decode(state.genes.row(best - state.losses.begin())).cast<double>();
-    const search::PowerLawFit fit = search::judge(shape, winner, score).front().fit;
-    std::cout << "U = " << -std::exp(8 * fit.displacement) << " / r^" << fit.exponent()
-              << " misses the period by " << 100 * *best << "%\n";
+    const search::Finding& best = result.best();
+    std::cout << "U = " << -std::exp(8 * best.fit.displacement) << " / r^" << best.fit.exponent()
+              << " misses the period by " << 100 * best.loss << "%\n";
+    return result.converged() ? 0 : 1;
 }

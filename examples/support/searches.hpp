@@ -1,36 +1,28 @@
 #pragma once
 
-#include <functional>
+#include <string>
 #include <vector>
 
 #include <nlohmann/json.hpp>
 
-#include <threebody/ml/genetic.hpp>
-#include <threebody/search/finding.hpp>
+#include <threebody/search/search.hpp>
 
 #include "support/cache.hpp"
 #include "support/models.hpp"
 
-// The genetic search and its refinement, with checkpoints and on all MPI ranks.
+// The library's search and scoring with progress bars, checkpoints in the cache, and all MPI ranks.
 
 namespace support {
 
-struct SearchSettings {
-    threebody::ScoreOptions<> score{};
-    threebody::ml::GeneticOptions genetic{};
-    int generations = 100;
-    bool refine = true;
+/// Only what `json` lists may differ from the defaults, because that is the key of a checkpoint.
+struct SearchSettings : threebody::search::SearchOptions {
     bool displacement_networks = false;
 
     [[nodiscard]] nlohmann::json json() const;
 };
 
-struct SearchResult {
-    threebody::ml::Rows<> latent;         ///< each population's winner
-    threebody::ml::Rows<double> winners;  ///< their scaled potentials
-    threebody::ml::Rows<double> refined;  ///< empty without refinement
-    threebody::ml::Rows<double>
-        history;  ///< the best and the median winner's loss in each generation
+struct SearchRun {
+    threebody::search::SearchResult result;
     bool resumed = false;
     double genetic_seconds = 0;
     double refinement_seconds = 0;
@@ -42,7 +34,12 @@ struct SearchResult {
                                            const SearchSettings& settings);
 
 /// Runs the search, going on from the checkpoint if there is one.
-[[nodiscard]] SearchResult run_search(const Model& model, const SearchSettings& settings,
-                                      const CacheEntry& checkpoint);
+[[nodiscard]] SearchRun run_search(const Model& model, const SearchSettings& settings,
+                                   const CacheEntry& checkpoint);
+
+/// The scores of the rows of a .npy array.
+[[nodiscard]] std::vector<threebody::Score<>> score_array(const threebody::io::Path& path,
+                                                          double log_range,
+                                                          const threebody::ScoreOptions<>& options);
 
 }  // namespace support

@@ -150,7 +150,14 @@ TEST_CASE("the examples find their limit cycles") {
     CHECK(test::contains(workspace().execute({THREEBODY_FIGURES "/../limit_cycle"}).out, "e-08"));
     const std::string found = workspace().execute({THREEBODY_FIGURES "/../own_loss"}).out;
     CHECK(std::abs(std::stod(found.substr(found.find('^') + 1)) - 2) < 0.02);
-    CHECK(std::stod(found.substr(found.find("by ") + 3)) < 2);
+    CHECK(std::stod(found.substr(found.find("by ") + 3)) < 1e-2);
+}
+
+TEST_CASE("the example of ml learns its curve and its noise") {
+    const std::string found = workspace().execute({THREEBODY_FIGURES "/../learn_quantiles"}).out;
+    // A tenth of the examples lie near the point, so the errors are a few thousandths.
+    CHECK(std::abs(std::stod(found.substr(found.find('=') + 1)) - std::sin(1)) < 0.02);
+    CHECK(std::abs(std::stod(found.substr(found.find("+-") + 2)) - 0.1) < 0.02);
 }
 
 TEST_CASE("The figures of the Faddeev equation show their known numbers") {

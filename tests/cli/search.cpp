@@ -1,11 +1,14 @@
 #include <cmath>
 #include <csignal>
 #include <filesystem>
+#include <utility>
 
 #include <threebody/io/npy.hpp>
 #include <threebody/io/table.hpp>
+#include <threebody/io/tensors.hpp>
 #include <threebody/score.hpp>
 
+#include "support/cache.hpp"
 #include "support/check.hpp"
 #include "workspace.hpp"
 
@@ -144,6 +147,59 @@ TEST_CASE("a user's own data are part of a kept model's key") {
     CHECK(first["settings"]["steps"] == 400);
     work.json({"generate", "--count", "200", "--steps", "400", "--out", "x.npy", "--seed", "2"});
     CHECK(work.json(search)["populations"] != first["populations"]);
+}
+
+TEST_CASE("a cached model is replaced if other sources made it") {
+    const test::Workspace work;
+    const Words search = pca_search() + Words{"--generations", "1", "--no-refine"};
+    const json first = work.json(search);
+    const std::string path = work.kept("model").front();
+    io::Tensors file = io::Tensors::read(path);
+    json stamp = json::parse(file.text("settings"));
+    CHECK(stamp["sources"] == support::source_hash());
+    file.add("test_loss", 7.0);
+    file.write(path);
+    CHECK(work.json(search)["test_loss"][0] == 7);
+
+    stamp["sources"] = "older";
+    file.set_text("settings", stamp.dump());
+    file.write(path);
+    CHECK(work.json(search)["test_loss"] == first["test_loss"]);
+    CHECK(work.kept("model").size() == 1);
+}
+
+TEST_CASE("the hash of the sources follows the code that trains, and no other") {
+    const test::Workspace work;
+    const auto hash_after_editing = [&](const std::string& header) {
+        const io::Path path = work / ("headers/" + header);
+        std::filesystem::create_directories(path.parent_path());
+        io::write_file(path, test::contents(work / "hash.cpp"));  // which it has not held before
+        REQUIRE(work.execute({"cmake", "-DHEADERS=" + work / "headers", "-DOUTPUT=hash.cpp", "-P",
+                              TEST_DATA "/../../examples/support/hash_sources.cmake"})
+                    .status == 0);
+        return test::contents(work / "hash.cpp");
+    };
+    work.write("hash.cpp", "");
+    std::string hash;
+    for (const char* header : {"ml/adam.hpp", "ml/adam.hpp", "search/impl/training.hpp",
+                               "score.hpp", "extrapolate/tuda.hpp", "io/model_file.hpp"}) {
+        const std::string before = std::exchange(hash, hash_after_editing(header));
+        CHECK(hash != before);
+    }
+    for (const char* header : {"spectral/flow.hpp", "io/table.hpp"})
+        CHECK(hash_after_editing(header) == hash);
+}
+
+TEST_CASE("train names the data or the option that is at fault") {
+    const test::Workspace work;
+    work.json({"generate", "--count", "20", "--steps", "30", "--out", "x.npy"});
+    for (const auto& [arguments, message] :
+         {std::pair{Words{"--data", "x.npy"}, "x.npy: training needs at least 33"},
+          {Words{"--steps", "20000"}, "weights; use --codec pca"}}) {
+        const test::Outcome outcome = work.run(Words{"train", "--out", "model"} + arguments);
+        CHECK(outcome.status == 2);
+        CHECK(test::contains(outcome.error, message));
+    }
 }
 
 TEST_CASE("search can displace by the paper's networks") {

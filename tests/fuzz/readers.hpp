@@ -9,6 +9,7 @@
 #include <threebody/io/data_matrix.hpp>
 #include <threebody/io/model_file.hpp>
 #include <threebody/io/radial_table.hpp>
+#include <threebody/io/search_file.hpp>
 
 #include "support/folder.hpp"
 

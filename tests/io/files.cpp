@@ -10,6 +10,7 @@
 
 #include <threebody/io/model_file.hpp>
 #include <threebody/io/npy.hpp>
+#include <threebody/io/search_file.hpp>
 #include <threebody/search/random_potentials.hpp>
 
 #include "support/check.hpp"
@@ -104,7 +105,7 @@ TEST_CASE("a truncated or lying array is refused") {
     CHECK_REFUSES("dimensions", load(with_shape("(1, 2, 3)}")));
     CHECK_REFUSES("dimensions", load(with_shape("()}")));
     CHECK_REFUSES("empty", load(with_shape("(0, 3)}")));
-    CHECK_REFUSES("float32 or float64", load(replaced(good, "<f8", "<i8")));
+    CHECK_REFUSES("must be float32, float64", load(replaced(good, "<f8", "<c8")));
     CHECK(load(with_shape("(6,)}")).shape(1) == 6);
     CHECK_REFUSES("No such file", io::load_npy(folder / "none.npy"));
 }
@@ -254,4 +255,56 @@ TEST_CASE("any damage to a model is noticed") {
     CHECK_REFUSES("wrong shape", load_with("member.1.decoder.3.weight", ml::Rows<>::Zero(40, 35)));
     CHECK_REFUSES("wrong shape", load_with("deviation", ml::Rows<>::Zero(1, 5)));
     CHECK_REFUSES("not finite", load_with("deviation", ml::Rows<>::Constant(1, 40, INFINITY)));
+}
+
+TEST_CASE("a plain network reloads to the same bits, and a false table of layers is refused") {
+    ml::Network<> network =
+        ml::make_network({ml::convolution(1, 4, 3, 10, ml::Activation::gelu),
+                          ml::dense(40, 33, ml::Activation::relu), ml::dense(33, 2)});
+    ml::Random random(1);
+    ml::randomise(network, random, network.size());
+    const support::Folder folder;
+    io::save_network(folder / "network", network);
+    const ml::Rows<> inputs = ml::standard_normal(5, 30, random);
+    CHECK(ml::run(io::load_network(folder / "network"), inputs) == ml::run(network, inputs));
+
+    const auto load_with = [&](ml::Index row, ml::Index column, double value) {
+        io::Tensors file;
+        io::store(file, "own.", network);
+        ml::Rows<double> layers = file.matrix<double>("own.layers");
+        layers(row, column) = value;
+        file.add("own.layers", layers);
+        return io::load_network({file.bytes(), "network"}, "own.");
+    };
+    CHECK(load_with(2, 4, 2).back().shape().activation == ml::Activation::relu);
+    for (const double size : {0.0, -1.0, 2.5, 1e300})
+        CHECK_REFUSES("damaged", load_with(0, 3, size));
+    CHECK_REFUSES("unknown", load_with(1, 4, 3));
+    CHECK_REFUSES("do not fit", load_with(0, 2, 11));
+    CHECK_REFUSES("wrong shape", load_with(0, 0, 1e9));
+}
+
+TEST_CASE("a trained codec and the state of a search reload to the same bits") {
+    const search::TrainedCodec trained = search::train_codec(
+        search::random_training_set(55, {27, 2}), {.codec = search::CodecKind::pca, .members = 2});
+    CHECK((bytes_of(io::load_trained_codec({bytes_of(trained), "model"})) == bytes_of(trained)));
+    const search::Search steps(
+        *trained.codec, {.score = {.poles = 10}, .genetic = {.populations = 2}, .generations = 1});
+    for (search::SearchState state;; steps.step(state)) {
+        CHECK((bytes_of(io::load_search_state({bytes_of(state), "state"})) == bytes_of(state)));
+        if (steps.is_finished(state)) break;
+    }
+}
+
+TEST_CASE("a stored checkpoint of format 1 opens, and its search goes on") {
+    // From `search --model pca_format1.safetensors --populations 1 --generations 3 --poles 8`.
+    const auto codec = io::load_codec(io::Tensors::read(TEST_DATA "/pca_format1.safetensors"));
+    const search::SearchState state =
+        io::load_search_state(io::Tensors::read(TEST_DATA "/search_format1.safetensors"));
+    REQUIRE(state.populations.generation == 3);
+    const search::SearchResult result = search::run_search(
+        *codec, {.score = {.poles = 8}, .genetic = {.populations = 1}, .generations = 3}, {state});
+    // Builds for different CPUs decode to different last digits of a float.
+    CHECK(test::error(result.genetic.findings.front().loss, state.history(3, 0)) < 1e-3);
+    CHECK(result.refined.potentials.rows() == 1);
 }

@@ -4,6 +4,8 @@
 #include <threebody/ml/pca.hpp>
 #include <threebody/ml/regressor.hpp>
 #include <threebody/ml/vae_ensemble.hpp>
+// It must follow numerics/eigen.hpp.
+#include <Eigen/Eigenvalues>
 
 #include "support/check.hpp"
 #include "support/threads.hpp"

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <threebody/ml/adam.hpp>
+#include <threebody/ml/perceptron.hpp>
 #include <threebody/ml/vae.hpp>
 
 #include "support/check.hpp"
@@ -190,4 +191,28 @@ TEST_CASE("a sample's output does not depend on its batch or on the threads") {
         CHECK(test::on_threads(1, [&] { return run(network, inputs.middleRows(row, 1)); }) ==
               all.row(row));
     }
+}
+
+TEST_CASE("fit finds the mean, the median or the quantiles, as its loss asks") {
+    // Two targets x + e and -x + e, where e is exponential with the mean 1 and the median ln 2.
+    Random random(4);
+    const Rows<> x = normal_rows<float>(20'000, 1, random.stream(0));
+    Rows<> y(x.rows(), 2);
+    y << x, -x;
+    for (float& value : y.reshaped()) value -= static_cast<float>(std::log1p(-random.uniform()));
+    const FitOptions options{.schedule = {.epochs = 3, .rate = 2e-2, .decay = Decay::linear}};
+    const auto check = [&](const auto& loss, Index targets, double first, double second) {
+        const Network<> line =
+            fit(perceptron({1, 2}), x, y.leftCols(targets), loss, options, random);
+        const Rows<> at_one = run(line, Rows<>::Ones(1, 1));
+        // Four standard errors of the least certain, the upper quartile.
+        CHECK(std::abs(at_one(0, 0) - first) < 0.07);
+        CHECK(std::abs(at_one(0, 1) - second) < 0.07);
+    };
+    check(SquareLoss(), 2, 2, 0);
+    check(AbsoluteLoss(), 2, 1 + std::log(2), std::log(2) - 1);
+    check(QuantileLoss{{0.25F, 0.75F}}, 1, 1 - std::log(0.75), 1 - std::log(0.25));
+    CHECK_REFUSES("1 inputs and 3 targets",
+                  fit(perceptron({1, 3}), x, y, SquareLoss(), {}, random));
+    CHECK_REFUSES("level", fit(perceptron({1, 3}), x, x, QuantileLoss{{0.5F}}, {}, random));
 }

@@ -5,6 +5,8 @@
 #include <threebody/search/period_fit.hpp>
 #include <threebody/search/scan.hpp>
 #include <threebody/search/winner_distribution.hpp>
+// It must follow numerics/eigen.hpp.
+#include <Eigen/LU>
 
 #include "support/check.hpp"
 

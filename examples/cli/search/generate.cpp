@@ -6,6 +6,7 @@
 #include <threebody/io/array_grid.hpp>
 #include <threebody/io/npy.hpp>
 #include <threebody/search/random_potentials.hpp>
+#include <threebody/search/training.hpp>
 
 #include "cli/channel_options.hpp"
 #include "cli/command.hpp"
@@ -19,7 +20,7 @@ using namespace threebody;
 namespace {
 
 struct GenerateOptions {
-    std::size_t count = 33'000;
+    std::size_t count = search::TrainingSet::default_count;
     search::GridShape shape;
     std::uint64_t seed = 1;
     std::string out;
@@ -27,15 +28,13 @@ struct GenerateOptions {
 
 void write_potentials(io::FileWriter& file, const GenerateOptions& options,
                       const search::PotentialGenerator& generator) {
-    file.write(io::npy_header<float>(options.count, options.shape.steps));
     support::ProgressBar bar("Generating");
-    const std::size_t block = std::max<std::size_t>(64, 1'000'000 / options.shape.steps);
-    for (std::size_t first = 0; first < options.count; first += block) {
-        bar.update(static_cast<double>(first) / static_cast<double>(options.count));
-        const search::Array<> rows =
-            generator.rows(std::min(block, options.count - first), options.seed, first);
-        file.write(rows.data(), rows.size() * sizeof(float));
-    }
+    io::write_npy<float>(
+        file, options.count, options.shape.steps,
+        [&](std::size_t first, std::size_t count) {
+            return generator.rows(count, options.seed, first);
+        },
+        [&](double share) { bar.update(share); });
 }
 
 /// A stream has no place beside it.

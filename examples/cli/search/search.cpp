@@ -24,7 +24,7 @@ using support::each;
 
 namespace {
 
-struct SearchOptions {
+struct SearchArguments {
     std::string model;
     bool codec_given = false;
     support::TrainingSettings training;
@@ -35,9 +35,6 @@ struct SearchOptions {
     std::string out;
 };
 
-double loss_of(const Finding& finding) {
-    return finding.score.lc_loss.value_or(INFINITY);
-}
 double exponent_of(const Finding& finding) {
     return finding.fit.exponent();
 }
@@ -59,7 +56,7 @@ nlohmann::json to_json(const Finding& finding) {
 std::string table_row(const char* stage, const std::vector<Finding>& findings) {
     const auto middle = [&](auto quantity) { return numerics::median(each(findings, quantity)); };
     return fmt::format("{:<16}{:>11.2e}{:>11.2e}{:>15.9f}{:>9.4f}{:>10.3f}\n", stage,
-                       std::ranges::min(each(findings, loss_of)), middle(loss_of),
+                       std::ranges::min(each(findings, &Finding::loss)), middle(&Finding::loss),
                        middle(exponent_of), middle(displacement_of), middle(coverage_of));
 }
 
@@ -68,12 +65,12 @@ std::string verdict(const std::vector<Finding>& findings, double tolerance) {
     std::vector<double> exponents;
     std::string failures;
     for (std::size_t i = 0; i < findings.size(); ++i) {
-        if (findings[i].converged) {
+        if (findings[i].converged()) {
             exponents.push_back(exponent_of(findings[i]));
         } else if (i - exponents.size() < 10) {
             failures += fmt::format(
                 "Population {} did not converge: LCLoss {:.2e}, p = {:.4f}, coverage {:.3f}\n",
-                i + 1, loss_of(findings[i]), exponent_of(findings[i]), coverage_of(findings[i]));
+                i + 1, findings[i].loss, exponent_of(findings[i]), coverage_of(findings[i]));
         }
     }
     std::string text =
@@ -104,16 +101,16 @@ std::vector<std::string> result_files(const std::string& out) {
 }
 
 void add_result_files(Report& report, const std::vector<std::string>& names,
-                      const support::SearchResult& result, const ml::Rows<double>& potentials,
-                      double log_range, const std::vector<Finding>& findings) {
+                      const search::SearchResult& result, double log_range) {
+    const auto& [potentials, findings] = result.last_stage();
     report.add_table(names[0], {{"population", support::numbered(findings.size())},
-                                {"lc_loss", each(findings, loss_of)},
+                                {"lc_loss", each(findings, &Finding::loss)},
                                 {"exponent", each(findings, exponent_of)},
                                 {"displacement", each(findings, displacement_of)},
                                 {"coverage", each(findings, coverage_of)},
                                 {"converged", each(findings, &Finding::converged)}});
     if (names.size() == 1) return;
-    report.add_table(names[1], history_columns(result.history));
+    report.add_table(names[1], history_columns(result.state.history));
     report.files.push_back(support::npy_output(names[2], ml::as_span(potentials),
                                                static_cast<std::size_t>(potentials.cols())));
     report.files.push_back(support::npy_output(names[3], ml::as_span(result.latent),
@@ -122,8 +119,9 @@ void add_result_files(Report& report, const std::vector<std::string>& names,
         names[4], io::grid_text(static_cast<std::size_t>(potentials.cols()), log_range)));
 }
 
-support::Plot plot(const Grid<double>& grid, const ml::Rows<double>& before,
-                   const ml::Rows<double>& after, const ml::Rows<double>& history) {
+support::Plot plot(const Grid<double>& grid, const search::SearchResult& result) {
+    const ml::Rows<double>& before = result.genetic.potentials;
+    const ml::Rows<double>& after = result.refined.potentials;
     const ml::Index shown = std::min<ml::Index>(before.rows(), 50);
     return {1400,
             620,
@@ -135,80 +133,86 @@ plot for [i=1:{0}] before using 'log_r':(column('u'.i)) with lines lt 5 lw 1 tit
      for [i=1:{1}] after using 'log_r':(column('u'.i)) with lines lt 2 title (i == 1 ? 'refined' : '')
 unset multiplot)",
                         shown, std::min(shown, after.rows())),
-            {{"history", history_columns(history)},
+            {{"history", history_columns(result.state.history)},
              {"before", support::potential_columns(grid, before.topRows(shown))},
              {"after",
               support::potential_columns(grid, after.topRows(std::min(shown, after.rows())))}}};
 }
 
-support::Model chosen_model(const SearchOptions& options) {
-    if (options.model.empty()) return support::kept_model(options.training);
+support::Model chosen_model(const SearchArguments& options) {
+    if (options.model.empty()) return support::cached_model(options.training);
     support::Model model = support::read_model(options.model);
-    model.file.check(!options.codec_given || model.file.text("codec") == options.training.codec,
-                     "its codec is not the ", options.training.codec, " that --codec asks for");
+    const char* const wanted = search::name_of(options.training.codec);
+    numerics::require(!options.codec_given || model.kind == wanted, options.model,
+                      ": its codec is not the ", wanted, " that --codec asks for");
     return model;
 }
 
-Report run(SearchOptions options, const Common& common) {
+nlohmann::json populations_json(const search::SearchResult& result) {
+    nlohmann::json populations;
+    for (const Finding& finding : result.last_stage().findings) {
+        nlohmann::json entry = to_json(finding);
+        if (!result.refined.findings.empty()) {
+            entry.update({{"converged", finding.converged()},
+                          {"before", to_json(result.genetic.findings[populations.size()])}});
+        }
+        populations.push_back(entry);
+    }
+    return populations;
+}
+
+std::string search_summary(const support::Model& model, const support::SearchSettings& settings,
+                           const support::SearchRun& searched) {
+    const std::vector<Finding>& before = searched.result.genetic.findings;
+    const std::vector<Finding>& after = searched.result.refined.findings;
+    const std::string head =
+        fmt::format("{} populations, {} generations, {} latent dimensions ({}){}\n\n",
+                    before.size(), settings.generations, model.codec->latent_size(), model.kind,
+                    searched.resumed ? ", resumed from a checkpoint" : "") +
+        fmt::format("{:<16}{:>11}{:>11}{:>15}{:>9}{:>10}\n", "", "best LCLoss", "median",
+                    "exponent p", "s", "coverage") +
+        table_row("Genetic search", before);
+    if (!settings.refine) {
+        return head + fmt::format("\nThe median winner is close to 1/r^{:.3f}.\n",
+                                  numerics::median(each(before, exponent_of)));
+    }
+    return head + table_row("Refined", after) + '\n' +
+           verdict(after, search::loss_tolerance(model.codec->shape(), settings.score));
+}
+
+Report run(SearchArguments options, const Common& common) {
     const auto reading = settle_training_grid(options.training, options.range_given);
     support::SearchSettings settings = options.search;
     settings.score = options.channel.score();
     settings.refine = !options.no_refine;
     // Meet bad settings before minutes of training.
-    static_cast<void>(Scorer<>(options.training.shape.grid(), settings.score));
+    search::check_score_options(options.training.shape, settings.score);
 
     const support::Model model = chosen_model(options);
     const search::GridShape shape = model.codec->shape();
     const support::CacheEntry checkpoint = support::search_checkpoint("search", model, settings);
-    const support::SearchResult result = support::run_search(model, settings, checkpoint);
-    const std::vector<Finding> before = search::judge(shape, result.winners, settings.score);
-    const std::vector<Finding> after =
-        settings.refine ? search::judge(shape, result.refined, settings.score) : before;
+    const support::SearchRun searched = support::run_search(model, settings, checkpoint);
+    const search::SearchResult& result = searched.result;
 
     Report report{
         settings.json(),
-        {{"resumed", result.resumed},
+        {{"resumed", searched.resumed},
          {"test_loss", model.test_loss},
+         {"populations", populations_json(result)},
          {"seconds",
-          {{"genetic", result.genetic_seconds}, {"refinement", result.refinement_seconds}}}}};
+          {{"genetic", searched.genetic_seconds}, {"refinement", searched.refinement_seconds}}}},
+        search_summary(model, settings, searched),
+        result.failure};
     report.reading = reading;
     report.settings.update({{"convention", options.channel.convention},
-                            {"codec", model.file.text("codec")},
+                            {"codec", model.kind},
                             {"steps", shape.steps},
                             {"log_range", shape.log_range},
                             {"model", options.model.empty() ? options.training.json()
                                                             : nlohmann::json(options.model)}});
-    for (std::size_t i = 0; i < after.size(); ++i) {
-        nlohmann::json entry = to_json(after[i]);
-        if (settings.refine)
-            entry.update({{"converged", after[i].converged}, {"before", to_json(before[i])}});
-        report.results["populations"].push_back(entry);
-    }
-    report.summary =
-        fmt::format(
-            "{} populations, {} generations, {} latent dimensions "
-            "({}){}\n\n{:<16}{:>11}{:>11}{:>15}{:>9}{:>10}\n",
-            after.size(), settings.generations, model.codec->latent_size(),
-            model.file.text("codec"), result.resumed ? ", resumed from a checkpoint" : "", "",
-            "best LCLoss", "median", "exponent p", "s", "coverage") +
-        table_row("Genetic search", before);
-    if (settings.refine) {
-        report.summary += table_row("Refined", after) + '\n' +
-                          verdict(after, search::loss_tolerance(shape, settings.score));
-        if (std::ranges::none_of(after, &Finding::converged))
-            report.failure = "no population converged";
-    } else {
-        report.summary += fmt::format("\nThe median winner is close to 1/r^{:.3f}.\n",
-                                      numerics::median(each(after, exponent_of)));
-    }
-
-    const ml::Rows<double> winners = search::displaced(result.winners, before);
-    const ml::Rows<double> refined = search::displaced(result.refined, after);
-    if (!options.out.empty()) {
-        add_result_files(report, result_files(options.out), result,
-                         settings.refine ? refined : winners, shape.log_range, after);
-    }
-    if (!common.plot.empty()) report.plot = plot(shape.grid(), winners, refined, result.history);
+    if (!options.out.empty())
+        add_result_files(report, result_files(options.out), result, shape.log_range);
+    if (!common.plot.empty()) report.plot = plot(shape.grid(), result);
     report.delivered = [checkpoint] { checkpoint.discard(); };
     return report;
 }
@@ -216,7 +220,7 @@ Report run(SearchOptions options, const Common& common) {
 }  // namespace
 
 void add_search(CLI::App& app) {
-    const auto options = std::make_shared<SearchOptions>();
+    const auto options = std::make_shared<SearchArguments>();
     CLI::App& command = add_command(
         app, "search", "Search a codec's latent space for the potential with a limit cycle",
         "search --codec pca --out results --plot search.png",

@@ -20,10 +20,9 @@ struct TrainOptions {
 
 Report run(TrainOptions options) {
     const auto reading = settle_training_grid(options.training, options.range_given);
-    const auto [file, checkpoint, resumed] = support::train(options.training);
-    const std::vector<double> losses = support::each(file.matrix<double>("test_loss").reshaped());
-    const std::vector<double> spreads =
-        support::each(file.matrix<float>("latent_spread").reshaped());
+    const auto [model, file, checkpoint, resumed] = support::train(options.training);
+    const std::vector<double>& losses = model.test_loss;
+    const std::vector<double> spreads = support::each(model.latent_spread);
     Report report{options.training.json(),
                   {{"test_loss", losses},
                    {"latent_spread", spreads},
@@ -31,9 +30,9 @@ Report run(TrainOptions options) {
                    {"out", options.out}}};
     report.reading = reading;
     report.files.push_back(support::bytes_output(options.out, file.bytes()));
-    report.delivered = [kept = checkpoint] { kept.discard(); };
+    report.delivered = [entry = checkpoint] { entry.discard(); };
     report.summary = resumed ? "Went on from a checkpoint\n" : "";
-    report.summary += options.training.codec == "vae"
+    report.summary += options.training.codec == search::CodecKind::vae
                           ? "Test L1 in scaled units, after each member:"
                           : "Test L1 in scaled units:";
     for (const double loss : losses) report.summary += fmt::format(" {:.3g}", loss);

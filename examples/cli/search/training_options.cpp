@@ -7,8 +7,13 @@ namespace cli {
 using namespace threebody;
 
 CLI::App& add_training_options(CLI::App& command, support::TrainingSettings& settings) {
+    const auto choose_codec = [&settings](const std::string& name) {
+        settings.codec = name == "pca" ? search::CodecKind::pca : search::CodecKind::vae;
+    };
     command
-        .add_option("--codec", settings.codec, "The boosted VAE ensemble, or principal components")
+        .add_option_function<std::string>("--codec", choose_codec,
+                                          "The boosted VAE ensemble, or principal components")
+        ->default_str(search::name_of(settings.codec))
         ->check(CLI::IsMember({"vae", "pca"}));
     CLI::App& group = *command.add_option_group("Training");
     group.option_defaults()->always_capture_default();

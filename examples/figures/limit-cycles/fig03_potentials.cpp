@@ -7,10 +7,9 @@ using namespace figure;
 namespace {
 
 Figure draw(const Paper& paper) {
-    return {
-        {1400,
-         950,
-         R"(set multiplot layout 2,2
+    return {{1400,
+             950,
+             R"(set multiplot layout 2,2
 set lmargin 11
 do for [i=9:10] { set linetype i lc rgb (i == 9 ? '#000000' : '#882255') lw 2 }
 do for [panel=0:3] {
@@ -21,8 +20,8 @@ do for [panel=0:3] {
   plot for [i=1:10] potentials using (column(axis)):(scaled ? column('u'.i) : exp(8 * column('u'.i))) with lines lt i
 }
 unset multiplot)",
-         {{"potentials", support::potential_columns(paper.training.shape.grid(),
-                                                    paper.test_potentials(10).cast<double>())}}}};
+             {{"potentials", support::potential_columns(
+                                 paper.shape.grid(), paper.test_potentials(10).cast<double>())}}}};
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 // One test potential on its way through the first trained VAE.
 
-#include <threebody/io/model_file.hpp>
-
 #include "paper.hpp"
 
 using namespace figure;
@@ -10,7 +8,7 @@ namespace {
 
 Figure draw(const Paper& paper) {
     using namespace threebody;
-    const ml::VaeEnsemble ensemble = io::load_ensemble<ml::Vae<>>(paper.model().file);
+    const ml::VaeEnsemble ensemble = paper.ensemble();
     const auto& [vae, scale, test_loss] = ensemble.stages.front();
     ml::Rows<> input = paper.test_potentials(1);
     ensemble.moments.standardise(input);
@@ -55,7 +53,7 @@ set title 'dense: output'; set xlabel 'step'
 plot ends using 'step':'output' with lines lt 1 lw 3 title 'output', '' using 'step':'input' with lines lt 7 dt 2 title 'input'
 unset multiplot)",
              {{"ends",
-               {{"step", support::numbered(paper.training.shape.steps)},
+               {{"step", support::numbered(paper.shape.steps)},
                 {"input", each(input.row(0))},
                 {"output", each(decoder.output().col(0))}}},
               {"encoder1", layer(encoder, 1, 16)},

@@ -1,7 +1,5 @@
 // A test potential and its reconstructions by the first C members of the ensemble.
 
-#include <threebody/io/model_file.hpp>
-
 #include "paper.hpp"
 
 using namespace figure;
@@ -10,15 +8,14 @@ namespace {
 
 Figure draw(const Paper& paper) {
     using namespace threebody;
-    const support::Model model = paper.model();
-    const ml::VaeEnsemble ensemble = io::load_ensemble<ml::Vae<>>(model.file);
+    const ml::VaeEnsemble ensemble = paper.ensemble();
+    const std::vector<double> losses = each(ensemble.stages, &ml::VaeEnsemble::Stage::test_loss);
     const ml::Rows<> original = paper.test_potentials(1);
     const ml::Rows<> curve = ml::encode(ensemble, original);
     ml::Rows<double> stages(std::ssize(ensemble.stages), original.cols());
     for (ml::Index i = 0; i < stages.rows(); ++i)
         stages.row(i) = ml::decode(ensemble, curve.leftCols(3 * (i + 1))).cast<double>();
-    std::vector<Column> columns =
-        support::potential_columns(paper.training.shape.grid(), stages, "C");
+    std::vector<Column> columns = support::potential_columns(paper.shape.grid(), stages, "C");
     columns.push_back({"original", each(original.row(0))});
 
     return {{1400,
@@ -34,11 +31,8 @@ plot losses using 'members':'test_loss' with linespoints lt 1 ps 1.5 title 'this
 unset multiplot)",
              {{"potential", columns},
               {"printed", {{"members", {1, 8}}, {"test_loss", {3.35e-2, 1.18e-3}}}},
-              {"losses",
-               {{"members", support::numbered(model.test_loss.size())},
-                {"test_loss", model.test_loss}}}}},
-            {{"test_loss_one_member", model.test_loss.front()},
-             {"test_loss_all_members", model.test_loss.back()}}};
+              {"losses", {{"members", support::numbered(losses.size())}, {"test_loss", losses}}}}},
+            {{"test_loss_one_member", losses.front()}, {"test_loss_all_members", losses.back()}}};
 }
 
 }  // namespace

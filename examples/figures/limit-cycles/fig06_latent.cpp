@@ -10,12 +10,12 @@ namespace {
 
 Figure draw(const Paper& paper) {
     using namespace threebody;
-    const support::Model model = paper.model();
+    const search::TrainedCodec model = paper.model();
     const ml::Rows<> curves = model.codec->encode(paper.test_potentials(200));
     std::vector<Column> points;
     for (ml::Index i = 0; i < curves.cols(); ++i)
         points.push_back({fmt::format("z{}{}", i / 3 + 1, i % 3 + 1), each(curves.col(i))});
-    const ml::RowVector spreads = model.file.matrix<float>("latent_spread");
+    const ml::RowVector& spreads = model.latent_spread;
 
     return {{1900,
              860,

@@ -10,12 +10,12 @@ namespace {
 
 Figure draw(const Paper& paper) {
     using namespace threebody;
-    const support::Model model = paper.model();
+    const search::TrainedCodec model = paper.model();
     // A full-size draw would crowd its poles too closely to show them.
     const ml::Rows<> scaled = model.codec->decode(
         0.25F * ml::standard_normal(1, model.codec->latent_size(), ml::Random(8)));
-    const Grid<double> grid = paper.training.shape.grid();
-    const ScoreOptions<>& place = paper.search.score;
+    const Grid<double> grid = paper.shape.grid();
+    const ScoreOptions<>& place = paper.score;
     const double s = displacement(from_scaled(grid, scaled.row(0)), place.channel, place.alpha);
     const Coupling h(from_scaled(grid, scaled.row(0), s), place.channel, place.alpha);
     const std::vector<double> poles = h.log_poles();

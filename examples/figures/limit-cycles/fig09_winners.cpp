@@ -14,35 +14,32 @@ namespace {
 Figure draw(const Paper& paper) {
     using namespace threebody;
     using search::Finding;
-    const support::Model model = paper.model();
-    const support::SearchResult result = paper.winners(model);
+    const search::TrainedCodec model = paper.model();
+    const search::SearchResult result = paper.winners();
     // A population can cheat LCLoss by leaving part of the window without poles. Such a winner is
     // no estimate of a limit cycle, and one of them would dominate the spread.
-    const std::vector<Finding> all =
-        search::judge(paper.training.shape, result.winners, paper.search.score);
+    const std::vector<Finding>& all = result.genetic.findings;
     std::vector<ml::Index> honest;
     for (std::size_t i = 0; i < all.size(); ++i) {
         if (all[i].score.coverage > 0.9) honest.push_back(static_cast<ml::Index>(i));
     }
     const ml::Rows<> latent = result.latent(honest, Eigen::seqN(0, result.latent.cols()));
     const ml::Rows<double> potentials = model.codec->decode(latent).cast<double>();
-    const std::vector<Finding> winners =
-        search::judge(paper.training.shape, potentials, paper.search.score);
+    const std::vector<Finding> winners = search::judge(paper.shape, potentials, paper.score);
     const search::WinnerDistribution z(latent);
     const auto p_of_all =
         numerics::mean_and_deviation(each(all, [](const Finding& f) { return f.fit.exponent(); }));
-    const auto loss = [](const Finding& f) { return f.score.lc_loss.value_or(INFINITY); };
+    constexpr auto loss = &Finding::loss;
     const auto a =
         numerics::mean_and_deviation(each(winners, [](const Finding& f) { return f.fit.slope; }));
     const auto s = numerics::mean_and_deviation(
         each(winners, [](const Finding& f) { return f.fit.displacement; }));
-    const Coupling fitted(power_law(paper.grid, -8 * a.mean, s.mean), paper.search.score.channel,
-                          paper.search.score.alpha);
+    const Coupling fitted(power_law(paper.grid, -8 * a.mean, s.mean), paper.score.channel,
+                          paper.score.alpha);
 
     const ml::Rows<double> drawn = model.codec->decode(z.draw(1000, ml::Random(9))).cast<double>();
-    const std::vector<Finding> draws =
-        search::judge(paper.training.shape, drawn, paper.search.score);
-    std::vector<Column> bands = support::potential_columns(paper.training.shape.grid(), {});
+    const std::vector<Finding> draws = search::judge(paper.shape, drawn, paper.score);
+    std::vector<Column> bands = support::potential_columns(paper.shape.grid(), {});
     const auto add_band = [&](const std::string& name, const ml::Rows<double>& rows,
                               const std::vector<Finding>& findings) {
         const ml::Moments moments =

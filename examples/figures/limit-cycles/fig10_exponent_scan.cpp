@@ -18,7 +18,7 @@ Figure draw(const Paper& paper) {
     const std::vector<double> alphas = spaced(pi / 8, pi / 2, paper.resolution());
     const auto losses = [&](auto poles) {
         return search::scan(
-            exponents, alphas, paper.search.score.channel,
+            exponents, alphas, paper.score.channel,
             [&](double p) { return power_law(paper.grid, p, 0.742); },
             [&](const Coupling<double>& h) { return lc_loss(poles(h)); });
     };

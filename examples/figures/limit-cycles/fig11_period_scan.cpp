@@ -14,7 +14,7 @@ namespace {
 Figure draw(const Paper& paper) {
     using namespace threebody;
     using std::numbers::pi;
-    const Channel channel = paper.search.score.channel;
+    const Channel channel = paper.score.channel;
     const std::vector<double> shifts = spaced(0, 1, paper.resolution());
     const std::vector<double> alphas = spaced(pi / 8, pi / 2, paper.resolution());
     const auto periods = search::scan(

@@ -8,8 +8,7 @@ namespace {
 
 Figure draw(const Paper& paper) {
     using namespace threebody;
-    const Coupling h(power_law(paper.grid, 2, 0.125), paper.search.score.channel,
-                     paper.search.score.alpha);
+    const Coupling h(power_law(paper.grid, 2, 0.125), paper.score.channel, paper.score.alpha);
     const std::vector<double> poles = h.log_poles();
     support::Plot plot = support::coupling_plot(h, h.window(), poles);
     plot.script.insert(0,

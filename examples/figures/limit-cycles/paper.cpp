@@ -1,30 +1,67 @@
 #include "paper.hpp"
 
-#include <algorithm>
+#include <threebody/search/learned_codec.hpp>
+
+#include "support/models.hpp"
+#include "support/searches.hpp"
 
 namespace figure {
 
 using namespace threebody;
 
-Paper::Paper(bool small) : reduced(small) {
-    search.score.channel = Channel::published(1);
-    search.refine = false;
-    if (!reduced) return;
-    training.count = 2200;
-    training.shape.steps = 252;
-    training.epochs = 4;
-    search.genetic.populations = 10;
-    search.generations = 60;
+namespace {
+
+support::Model model_of(const Paper& paper) {
+    support::TrainingSettings settings;
+    settings.shape = paper.shape;
+    if (paper.reduced) {
+        settings.count = 2200;
+        settings.epochs = 4;
+    }
+    return support::cached_model(settings);
 }
 
-support::SearchResult Paper::winners(const support::Model& model) const {
-    return support::run_search(model, search, support::search_checkpoint("figures", model, search));
+}  // namespace
+
+Paper::Paper(bool small)
+    : reduced(small),
+      shape(small ? search::GridShape{.steps = 252} : search::GridShape{}),
+      score{.channel = Channel::published(1)},
+      grid(log_grid<double>()) {}
+
+search::TrainedCodec Paper::model() const {
+    const support::Model cached = model_of(*this);
+    return {cached.codec, cached.test_loss, cached.latent_spread};
+}
+
+ml::VaeEnsemble Paper::ensemble() const {
+    const support::Model cached = model_of(*this);
+    return dynamic_cast<const search::VaeCodec&>(*cached.codec).model();
+}
+
+search::DisplacementNetworks Paper::displacement_networks() const {
+    return support::cached_displacement_networks(
+        model_of(*this), score,
+        reduced ? search::DisplacementOptions{.members = 2, .epochs = 10}
+                : search::DisplacementOptions{});
+}
+
+search::SearchResult Paper::winners() const {
+    support::SearchSettings settings;
+    settings.score = score;
+    settings.refine = false;
+    if (reduced) {
+        settings.genetic.populations = 10;
+        settings.generations = 60;
+    }
+    const support::Model cached = model_of(*this);
+    return support::run_search(cached, settings,
+                               support::search_checkpoint("figures", cached, settings))
+        .result;
 }
 
 ml::Rows<> Paper::test_potentials(std::size_t count) const {
-    support::TrainingSettings first = training;
-    first.count = support::test_stride * std::max<std::size_t>(count, 3);
-    return support::potential_sets(first).second.topRows(static_cast<ml::Index>(count));
+    return search::random_training_set(search::TrainingSet::test_stride * count, shape).test;
 }
 
 int run_paper_figure(const std::string& name, Figure (*draw)(const Paper&), int count,

@@ -2,7 +2,6 @@
 // the closed form. The paper gives the numbers without a figure.
 
 #include <threebody/numerics/statistics.hpp>
-#include <threebody/search/displacement_networks.hpp>
 
 #include "paper.hpp"
 
@@ -12,15 +11,12 @@ namespace {
 
 Figure draw(const Paper& paper) {
     using namespace threebody;
-    const support::Model model = paper.model();
-    const auto networks = support::kept_displacement_networks(
-        model, paper.search.score,
-        paper.reduced ? support::DisplacementSettings{.members = 2, .epochs = 10}
-                      : support::DisplacementSettings{});
+    const search::TrainedCodec model = paper.model();
+    const search::DisplacementNetworks networks = paper.displacement_networks();
     const ml::Rows<> latent = ml::standard_normal(1000, model.codec->latent_size(), ml::Random(13));
     const ml::Rows<> potentials = model.codec->decode(latent);
     const ml::Rows<> predicted = ml::predict(networks, latent);
-    Scorer<> scorer(paper.training.shape.grid(), paper.search.score);
+    Scorer<> scorer(paper.shape.grid(), paper.score);
     std::vector<double> learned;
     std::vector<double> closed;
     for (ml::Index i = 0; i < latent.rows(); ++i) {

@@ -6,14 +6,14 @@
 #include <string>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include <threebody/io/network_file.hpp>
-#include <threebody/ml/genetic.hpp>
 #include <threebody/ml/regressor.hpp>
 #include <threebody/search/learned_codec.hpp>
+#include <threebody/search/training.hpp>
 
-// Models and checkpoints as Tensors. docs/formats.md lists the names.
+// Codecs, ensembles and the checkpoints of their training as Tensors. docs/formats.md lists the
+// names.
 
 namespace threebody::io {
 
@@ -106,21 +106,26 @@ void store(Tensors& file, const search::LearnedCodec<Model>& codec) {
     return std::make_unique<search::PcaCodec>(load_pca(file), log_range);
 }
 
-inline void store(Tensors& file, const ml::Populations& state) {
-    file.add("genes", state.genes);
-    file.add("losses",
-             Eigen::Map<const Eigen::VectorXd>(state.losses.data(), std::ssize(state.losses)));
-    file.add("generation", state.generation);
+/// Refuses a codec that is neither a `VaeCodec` nor a `PcaCodec`.
+inline void store(Tensors& file, const search::TrainedCodec& trained) {
+    if (const auto* vae = dynamic_cast<const search::VaeCodec*>(trained.codec.get())) {
+        store(file, *vae);
+    } else if (const auto* pca = dynamic_cast<const search::PcaCodec*>(trained.codec.get())) {
+        store(file, *pca);
+    } else {
+        numerics::refuse("store: only a VaeCodec or a PcaCodec can be stored");
+    }
+    file.add("test_loss", Eigen::Map<const Eigen::VectorXd>(trained.test_loss.data(),
+                                                            std::ssize(trained.test_loss)));
+    file.add("latent_spread", trained.latent_spread);
 }
 
-[[nodiscard]] inline ml::Populations load_populations(const Tensors& file) {
-    ml::Rows<> genes = file.matrix<float>("genes");
-    const ml::Rows<double> losses = file.matrix<double>("losses", genes.rows(), 1);
-    const double generation = file.number("generation");
-    file.check(generation >= 0 && generation <= 1e9, "its generation is out of range");
-    return {std::move(genes),
+[[nodiscard]] inline search::TrainedCodec load_trained_codec(const Tensors& file) {
+    std::shared_ptr<const search::Codec> codec = load_codec(file);
+    const ml::Rows<double> losses = file.matrix<double>("test_loss");
+    return {std::move(codec),
             {losses.data(), losses.data() + losses.size()},
-            static_cast<int>(generation)};
+            file.matrix<float>("latent_spread", 1)};
 }
 
 }  // namespace threebody::io

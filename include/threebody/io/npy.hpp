@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -32,6 +33,26 @@ template <class Real>
                        ", ", columns, "), }");
     header.resize(127, ' ');
     return header + '\n';
+}
+
+/// Writes an array that need not fit in memory. make(first, count) gives an `Array` of those rows.
+template <class Real, class Make>
+void write_npy(FileWriter& file, std::size_t rows, std::size_t columns, Make make,
+               const Progress& progress = {}) {
+    constexpr std::size_t values_per_piece = 1'000'000;
+    constexpr std::size_t least_piece = 64;  // rows, so that `make` has work for its threads
+    numerics::require(columns > 0, "write_npy: a row needs a value");
+    const std::size_t piece = std::max(least_piece, values_per_piece / columns);
+    file.write(npy_header<Real>(rows, columns));
+    for (std::size_t first = 0; first < rows; first += piece) {
+        numerics::report(progress, static_cast<double>(first) / static_cast<double>(rows));
+        const std::size_t count = std::min(piece, rows - first);
+        const search::Array<Real> part = make(first, count);
+        numerics::require(part.shape(0) == count && part.shape(1) == columns,
+                          "write_npy: a piece has the wrong shape");
+        file.write(part.data(), part.size() * sizeof(Real));
+    }
+    numerics::report(progress, 1);
 }
 
 template <class Real>

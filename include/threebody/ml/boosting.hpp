@@ -2,11 +2,12 @@
 
 #include <cmath>
 #include <cstddef>
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
+#include <threebody/ml/checkpoint.hpp>
 #include <threebody/ml/training.hpp>
+#include <threebody/numerics/outcome.hpp>
 
 namespace threebody::ml {
 
@@ -74,6 +75,8 @@ public:
             numerics::require(set->inputs.size() == 0 || set->inputs.rows() == set->targets.rows(),
                               "Booster: each input needs one target");
         }
+        numerics::require(start.stages.empty() || start.features() == targets.cols(),
+                          "Booster: the ensemble to start from does not fit the data");
         ensemble_.moments = column_moments(targets);
         if (options.scaling == Scaling::common)
             ensemble_.moments.deviation = ensemble_.moments.deviation.cwiseSign();
@@ -81,7 +84,7 @@ public:
         for (auto& stage : start.stages) adopt(std::move(stage.member), rescale());
     }
 
-    /// Trains one more member. Throws std::runtime_error if its training diverges.
+    /// Trains one more member. Throws NotConverged if its training diverges.
     void add_member(const Progress& progress = {}) {
         const float scale = rescale();
         adopt(Member::train(inputs(training_), training_.targets, options_,
@@ -118,8 +121,7 @@ private:
         for (Index i = 0; i < test_.targets.rows(); ++i)
             sum += test_.targets.row(i).cwiseAbs().dot(ensemble_.moments.deviation);
         const double loss = scale * sum / static_cast<double>(test_.targets.size());
-        if (!std::isfinite(loss))
-            throw std::runtime_error("Booster: the training of a member diverged");
+        if (!std::isfinite(loss)) throw NotConverged("Booster: the training of a member diverged");
         ensemble_.stages.push_back({std::move(member), scale, loss});
     }
 
@@ -129,5 +131,26 @@ private:
     Random random_;
     Ensemble<Member> ensemble_;
 };
+
+/// Boosts until there are so many members. A step of the checkpoint is one member.
+template <class Member>
+[[nodiscard]] Ensemble<Member> train_ensemble(Examples training, Examples test,
+                                              const typename Member::Options& options, int members,
+                                              const Random& random,
+                                              Checkpoint<Ensemble<Member>> checkpoint = {},
+                                              const Progress& progress = {}) {
+    const auto first = static_cast<int>(checkpoint.start.stages.size());
+    numerics::require(members >= 1 && first <= members,
+                      "train_ensemble: it needs a member, and no fewer than its checkpoint has");
+    Booster<Member> booster(std::move(training), std::move(test), options, random,
+                            std::move(checkpoint.start));
+    for (int done = first; done < members; ++done) {
+        const double share = 1.0 / members;
+        booster.add_member(numerics::stage_of(progress, done * share, (done + 1) * share));
+        if (checkpoint.save) checkpoint.save(booster.ensemble());
+    }
+    numerics::report(progress, 1);
+    return booster.ensemble();
+}
 
 }  // namespace threebody::ml

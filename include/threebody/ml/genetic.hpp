@@ -178,12 +178,11 @@ inline void evolve(Populations& state, const BatchLoss& loss, const GeneticOptio
                           std::ssize(state.losses) == state.genes.rows(),
                       "evolve: the state does not fit the options");
     Rows<> children(options.populations * 2 * options.mates, state.genes.cols());
-    detail::for_row_blocks(options.populations, 1,
-                           [&](Index p, Index) { detail::breed(state, options, p, children); });
+    for_row_blocks(options.populations, 1,
+                   [&](Index p, Index) { detail::breed(state, options, p, children); });
     const std::vector<double> losses = detail::evaluate(loss, children);
-    detail::for_row_blocks(options.populations, 1, [&](Index p, Index) {
-        detail::cull(state, options, p, children, losses);
-    });
+    for_row_blocks(options.populations, 1,
+                   [&](Index p, Index) { detail::cull(state, options, p, children, losses); });
     ++state.generation;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -115,16 +116,14 @@ private:
 /// ignored.
 template <class Real, class Take>
 void run(const Network<Real>& network, const RowsView<Real>& inputs, Take take) {
-    constexpr Index batch = 32;
     const Shape& shape = network.front().shape();
     const Index features = shape.inputs * shape.positions;
     numerics::require(inputs.cols() >= features, "run: the network takes ", features,
                       " values, not ", inputs.cols());
-    const Index block = batch * (1 + inputs.rows() / (batch * 4 * numerics::thread_count()));
-    detail::for_row_blocks(inputs.rows(), block, [&](Index first, Index count) {
-        Pass<Real> pass(network, batch);
-        for (Index row = first; row < first + count; row += batch) {
-            const Index samples = std::min(batch, first + count - row);
+    for_row_blocks(inputs.rows(), balanced_block(inputs.rows()), [&](Index first, Index count) {
+        Pass<Real> pass(network, row_batch);
+        for (Index row = first; row < first + count; row += row_batch) {
+            const Index samples = std::min(row_batch, first + count - row);
             pass.input().leftCols(samples) = inputs.block(row, 0, samples, features).transpose();
             pass.forward(network);
             take(row, pass.output().leftCols(samples).transpose());

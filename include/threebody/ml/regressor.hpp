@@ -1,8 +1,8 @@
 #pragma once
 
 #include <threebody/ml/boosting.hpp>
-#include <threebody/ml/fit.hpp>
 #include <threebody/ml/vae.hpp>
+#include <threebody/numerics/compiled.hpp>
 
 namespace threebody::ml {
 
@@ -28,20 +28,19 @@ struct Regressor {
         run(network, inputs, take);
     }
 
-    [[nodiscard]] static Regressor train(const RowsView<>& inputs, const RowsView<>& targets,
-                                         const RegressorOptions& options, Random random,
-                                         const Progress& progress = {}) {
-        const Architecture architecture{options.features, inputs.cols(), options.channels};
-        return {fit(architecture.decoder(targets.cols()), inputs, targets, AbsoluteLoss(),
-                    {options.schedule, options.adam, options.noise}, random, progress)};
-    }
+    [[nodiscard]] THREEBODY_HEAVY static Regressor train(const RowsView<>& inputs,
+                                                         const RowsView<>& targets,
+                                                         const RegressorOptions& options,
+                                                         Random random,
+                                                         const Progress& progress = {});
 };
 
 /// The sum of the members' predictions, Eq. (63).
-[[nodiscard]] inline Rows<> predict(const Ensemble<Regressor>& ensemble, const RowsView<>& inputs) {
-    return ensemble.sum(
-        inputs.rows(), std::ssize(ensemble.stages),
-        [&](const Regressor& member, Index, auto add) { member.predict(inputs, add); });
-}
+[[nodiscard]] THREEBODY_HEAVY Rows<> predict(const Ensemble<Regressor>& ensemble,
+                                             const RowsView<>& inputs);
 
 }  // namespace threebody::ml
+
+#ifndef THREEBODY_COMPILED
+#include <threebody/ml/impl/regressor.hpp>
+#endif

@@ -67,19 +67,28 @@ template <class Real>
     return {rows.data(), static_cast<std::size_t>(rows.size())};
 }
 
-namespace detail {
+/// Rows that go through a network together.
+inline constexpr Index row_batch = 32;
 
-using namespace numerics;
+/// A number of rows in whole batches that gives each thread a few blocks.
+[[nodiscard]] inline Index balanced_block(Index rows) {
+    constexpr Index blocks_per_thread = 4;
+    return row_batch * (1 + rows / (row_batch * blocks_per_thread * numerics::thread_count()));
+}
 
 /// Runs task(first, count) on consecutive blocks of rows, on all threads.
 template <class Task>
-void for_row_blocks(Index rows, Index block, Task task) {
-    parallel_blocks(static_cast<std::size_t>(rows), static_cast<std::size_t>(block),
-                    [&](std::size_t begin, std::size_t end) {
-                        task(static_cast<Index>(begin), static_cast<Index>(end - begin));
-                    });
+void for_row_blocks(Index rows, Index block, Task task, const Progress& progress = {}) {
+    numerics::parallel_blocks(
+        static_cast<std::size_t>(rows), static_cast<std::size_t>(block),
+        [&](std::size_t begin, std::size_t end) {
+            task(static_cast<Index>(begin), static_cast<Index>(end - begin));
+        },
+        progress);
 }
 
+namespace detail {
+using namespace numerics;
 }  // namespace detail
 
 }  // namespace threebody::ml

@@ -13,8 +13,6 @@
 
 namespace threebody::ml {
 
-using threebody::Progress;
-
 /// How the targets are scaled once their mean is taken off.
 enum class Scaling : unsigned char {
     by_feature,  ///< each feature by its own deviation
@@ -56,7 +54,7 @@ void for_batches(Index samples, const Schedule& schedule, Random& random, const 
             const auto count = static_cast<std::size_t>(std::min(schedule.batch, samples - first));
             step(std::span<const Index>(&order[static_cast<std::size_t>(first)], count),
                  schedule.rate_at(time));
-            if (progress) progress(time / schedule.epochs);
+            numerics::report(progress, time / schedule.epochs);
         }
     }
 }

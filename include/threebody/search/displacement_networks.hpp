@@ -1,8 +1,9 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 
 #include <threebody/ml/regressor.hpp>
+#include <threebody/numerics/compiled.hpp>
 #include <threebody/score.hpp>
 #include <threebody/search/codec.hpp>
 
@@ -12,17 +13,28 @@ namespace threebody::search {
 /// paper finds each target by a grid search; here it is the closed form. The points spread more
 /// widely than those that the networks will meet, or a rare far one would get several times its
 /// poles.
-[[nodiscard]] inline ml::Examples displacement_examples(const Codec& codec, ml::Index count,
-                                                        const ScoreOptions<>& options,
-                                                        const ml::Random& random) {
-    constexpr float spread = 1.4F;
-    ml::Examples examples{spread * ml::standard_normal(count, codec.latent_size(), random),
-                          ml::Rows<>(count, 1)};
-    const ml::Rows<> potentials = codec.decode(examples.inputs);
-    const auto all = scores(codec.shape().grid(), ml::as_span(potentials), options);
-    for (ml::Index i = 0; i < count; ++i)
-        examples.targets(i, 0) = static_cast<float>(all[static_cast<std::size_t>(i)].displacement);
-    return examples;
-}
+[[nodiscard]] THREEBODY_HEAVY ml::Examples displacement_examples(const Codec& codec,
+                                                                 ml::Index count,
+                                                                 const ScoreOptions<>& options,
+                                                                 const ml::Random& random);
+
+struct DisplacementOptions {
+    ml::Index count = 3000;  ///< examples for the training; there are a tenth as many for the test
+    int members = 8;
+    int epochs = 40;
+    std::uint64_t seed = 0;
+};
+
+/// `ml::predict` gives their displacement for each latent point.
+using DisplacementNetworks = ml::Ensemble<ml::Regressor>;
+
+/// Trains the networks for one codec and one channel. A step of the checkpoint is one member.
+[[nodiscard]] THREEBODY_HEAVY DisplacementNetworks train_displacement_networks(
+    const Codec& codec, const ScoreOptions<>& score, const DisplacementOptions& options = {},
+    ml::Checkpoint<DisplacementNetworks> checkpoint = {}, const Progress& progress = {});
 
 }  // namespace threebody::search
+
+#ifndef THREEBODY_COMPILED
+#include <threebody/search/impl/displacement_networks.hpp>
+#endif

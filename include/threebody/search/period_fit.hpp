@@ -1,16 +1,10 @@
 #pragma once
 
 #include <cmath>
-#include <cstddef>
 #include <span>
-#include <stdexcept>
-#include <vector>
 
-#include <Eigen/LU>
-#include <unsupported/Eigen/LevenbergMarquardt>
-
-#include <threebody/numerics/eigen.hpp>
-#include <threebody/numerics/parallel.hpp>
+#include <threebody/numerics/compiled.hpp>
+#include <threebody/numerics/outcome.hpp>
 #include <threebody/search/arrays.hpp>
 
 namespace threebody::search {
@@ -72,64 +66,13 @@ private:
 }
 
 /// Least squares on a `scan` over displacements and hyperangles; NaN entries are left out. The
-/// covariance is scaled by the residual variance. Throws std::runtime_error if it does not
-/// converge.
-[[nodiscard]] inline PeriodFit fit_log_period(std::span<const double> displacements,
-                                              std::span<const double> alphas,
-                                              const Array<double>& periods) {
-    struct Point {
-        double s;
-        double alpha;
-        double period;
-    };
-    struct Problem : Eigen::DenseFunctor<double> {
-        explicit Problem(const std::vector<Point>& data)
-            : DenseFunctor(10, static_cast<int>(data.size())), points(data) {}
-
-        int operator()(const Eigen::VectorXd& x, Eigen::VectorXd& residuals) const {
-            const PeriodFit model{x, {}};
-            for (ml::Index i = 0; const Point& p : points)
-                residuals[i++] = model(p.s, p.alpha) - p.period;
-            return 0;
-        }
-        int df(const Eigen::VectorXd& x, Eigen::MatrixXd& jacobian) const {
-            const PeriodFit model{x, {}};
-            for (ml::Index i = 0; const Point& p : points)
-                jacobian.row(i++) = model.gradient(p.s, p.alpha);
-            return 0;
-        }
-
-        std::span<const Point> points;
-    };
-    using numerics::require;
-    require(periods.shape(0) == displacements.size() && periods.shape(1) == alphas.size(),
-            "fit_log_period: the scan does not fit its axes");
-    std::vector<Point> points;
-    for (std::size_t i = 0; i < displacements.size(); ++i) {
-        for (std::size_t j = 0; j < alphas.size(); ++j) {
-            if (!std::isnan(periods(i, j)))
-                points.push_back({displacements[i], alphas[j], periods(i, j)});
-        }
-    }
-    require(points.size() > 10 && displacements.size() > 3 && alphas.size() > 2,
-            "fit_log_period: the scan has too few points");
-
-    PeriodFit fit{};
-    numerics::serially([&] {
-        Problem problem(points);
-        Eigen::VectorXd x = Eigen::VectorXd::Zero(10);
-        x.head(2) << -4, 1;  // the period falls like alpha exp(-4 s)
-        Eigen::LevenbergMarquardt<Problem> solver(problem);
-        solver.setMaxfev(5000);
-        solver.minimize(x);
-        if (solver.info() != Eigen::Success)
-            throw std::runtime_error("fit_log_period: the fit did not converge");
-        Eigen::MatrixXd jacobian(problem.values(), 10);
-        problem.df(x, jacobian);
-        fit = {x, (jacobian.transpose() * jacobian).inverse() * solver.fvec().squaredNorm() /
-                      (problem.values() - 10)};
-    });
-    return fit;
-}
+/// covariance is scaled by the residual variance. Throws NotConverged if it finds no minimum.
+[[nodiscard]] THREEBODY_HEAVY PeriodFit fit_log_period(std::span<const double> displacements,
+                                                       std::span<const double> alphas,
+                                                       const Array<double>& periods);
 
 }  // namespace threebody::search
+
+#ifndef THREEBODY_COMPILED
+#include <threebody/search/impl/period_fit.hpp>
+#endif

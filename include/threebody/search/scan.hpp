@@ -18,15 +18,17 @@ namespace threebody::search {
 /// Figs. 10 and 11 are such scans over the exponent and the displacement of a power law.
 template <class Family, class Measure>
 [[nodiscard]] Array<double> scan(std::span<const double> parameters, std::span<const double> alphas,
-                                 const Channel& channel, Family family, Measure measure) {
+                                 const Channel& channel, Family family, Measure measure,
+                                 const Progress& progress = {}) {
     auto result = Array<double>::from_shape({parameters.size(), alphas.size()});
-    numerics::parallel_for(parameters.size(), [&](std::size_t i) {
+    const auto scan_row = [&](std::size_t i) {
         const Potential<double> potential = family(parameters[i]);
         for (std::size_t j = 0; j < alphas.size(); ++j) {
             result(i, j) = std::optional<double>(measure(Coupling(potential, channel, alphas[j])))
                                .value_or(std::numeric_limits<double>::quiet_NaN());
         }
-    });
+    };
+    numerics::parallel_for(parameters.size(), scan_row, progress);
     return result;
 }
 
