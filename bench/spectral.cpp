@@ -8,9 +8,9 @@
 #include <threebody/io/npy.hpp>
 #include <threebody/spectral/permutation.hpp>
 #include <threebody/spectral/region.hpp>
+#include <threebody/spectral/synthetic.hpp>
 
 #include "command.hpp"
-#include "support/spectra.hpp"
 
 namespace bench {
 
@@ -57,7 +57,7 @@ void add_flows() {
 
 /// Its signal keeps the test from stopping early.
 Eigen::MatrixXd signal_data(std::size_t samples, std::size_t variables) {
-    return support::planted_data(samples, variables, {1, 20}, threebody::Random(1));
+    return planted_data(samples, variables, {1, 20}, threebody::Random(1));
 }
 
 /// Times are for one permutation.

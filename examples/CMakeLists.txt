@@ -14,7 +14,7 @@ set_target_properties(threebody_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_MO
 foreach(source IN LISTS support_sources)
   get_filename_component(name ${source} NAME_WE)
   set(group common)
-  if(name MATCHES "^(flow_charts|spectra)$")
+  if(name MATCHES "^(flow_charts)$")
     set(group solvers)
   elseif(name MATCHES "^extrapolation")
     set(group extrapolation)

@@ -6,8 +6,6 @@
 #include <fmt/format.h>
 
 #include <threebody/numerics/statistics.hpp>
-#include <threebody/spectral/fixed_point.hpp>
-#include <threebody/spectral/region.hpp>
 
 #include "support/charts.hpp"
 #include "support/number_lists.hpp"
@@ -56,50 +54,10 @@ std::vector<Column> trajectory_curves(const Spectrum& spectrum, Scheme scheme,
     return columns;
 }
 
-Plot portrait_panel(const std::string& name, const Spectrum& spectrum, const Scales& scales) {
-    const Model model{.truncation = Truncation::quartic};
-    const auto add = [](std::vector<Column>& columns, const Couplings& u, double last) {
-        columns[0].values.push_back(u.leading);
-        columns[1].values.push_back(u.quartic);
-        columns[2].values.push_back(last);
-    };
-    const Couplings gap{NAN, NAN};  // gnuplot does not draw through it
-    std::vector<Column> paths{{"u2", {}}, {"u4", {}}, {"symmetric", {}}};
-    for (const Couplings& start : Box{{-0.3, 0.06, 18}, {-0.015, 0.105, 4}, {0, 0, 1}}.centres()) {
-        const Trajectory path = flow(spectrum, {start.leading, start.quartic + 0.003},
-                                     {scales.start, scales.end}, {model});
-        const double symmetric = ending(path).leading > 0 ? 1 : 0;
-        for (const Point& point : path.points)
-            add(paths, barred(spectrum, model.scheme, point).value_or(gap), symmetric);
-        add(paths, gap, symmetric);
-    }
-    std::vector<Column> track{{"u2", {}}, {"u4", {}}, {"x", {}}};
-    for (const double x : log_spaced(scales.start, scales.end, 60)) {
-        const std::optional<FixedPoint> point = fixed_point(spectrum, x, model);
-        add(track, point ? point->couplings : gap, x);
-    }
-    return {
-        .script = fmt::format(
-            "set xlabel 'ū_2'; set ylabel 'ū_4'; set xrange [-0.35:0.12]; set yrange [0:0.095]\n"
-            "set key below; plot for [s=0:1] {0}_paths using 'u2':(column('symmetric') == s ? "
-            "column('u4') : NaN) with lines lt 2-s lw 1 title word('broken symmetric', s+1), "
-            "{0}_track using 'u2':'u4' with linespoints lc 'black' pt 7 ps 0.7 title "
-            "'pseudo-fixed point'\n",
-            name),
-        .data = {{name + "_paths", paths}, {name + "_track", track}}};
-}
-
-Plot potential_panel(const std::string& name, Scheme scheme, const Trajectory& path, double reach) {
+Plot potential_panel(const std::string& name, Scheme scheme, const Trajectory& path) {
     const std::vector<Point>& points = path.points;
-    if (reach == 0) {
-        const auto [leading, u4, u6] = points.front().couplings;
-        // The positive zero of U'(M) / M for a mass of -|u2|.
-        const double root = std::sqrt(u4 * u4 / 36 + std::abs(leading * u6) / 30);
-        const double square = scheme == Scheme::symmetric
-                                  ? 2 * std::abs(leading) / (std::abs(u4) / 6 + root)
-                                  : 2 * leading;
-        reach = square > 0 && std::isfinite(square) ? 1.5 * std::sqrt(square) : 1;
-    }
+    const double minimum = field_scale(scheme, points.front().couplings);
+    const double reach = minimum > 0 && std::isfinite(minimum) ? 1.5 * minimum : 1;
     const std::vector<double> fields = spaced(-reach, reach, 201);
     Plot panel{.script = "set xlabel 'field M'; set ylabel 'U(M) − U(0)'\nplot ",
                .data = {{name, {{"field", fields}}}}};

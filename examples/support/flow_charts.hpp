@@ -23,16 +23,10 @@ namespace support {
                                                     threebody::spectral::Scheme scheme,
                                                     const threebody::spectral::Trajectory& path);
 
-/// Quartic trajectories in the plane of the barred u2 and u4, with the track of the pseudo-fixed
-/// point over the scales, as the datasets NAME_paths and NAME_track and a gnuplot command.
-[[nodiscard]] Plot portrait_panel(const std::string& name,
-                                  const threebody::spectral::Spectrum& spectrum,
-                                  const threebody::spectral::Scales& scales);
-
 /// The effective potential at six scales of a trajectory, as the dataset `name` and a gnuplot
-/// command that draws it. A `reach` of 0 chooses a range of fields that shows its minima.
+/// command that draws it.
 [[nodiscard]] Plot potential_panel(const std::string& name, threebody::spectral::Scheme scheme,
-                                   const threebody::spectral::Trajectory& path, double reach = 0);
+                                   const threebody::spectral::Trajectory& path);
 
 /// A histogram of the positive eigenvalues against a law, as the datasets NAME_bins and NAME_law
 /// and a gnuplot command that draws them. Those beyond `most` are left out of it.

@@ -4,9 +4,9 @@
 #include <string>
 
 #include <threebody/io/table.hpp>
+#include <threebody/spectral/synthetic.hpp>
 
 #include "support/check.hpp"
-#include "support/spectra.hpp"
 #include "workspace.hpp"
 
 using nlohmann::json;
@@ -22,7 +22,7 @@ std::string table_of(const Eigen::MatrixXd& matrix) {
 }
 
 Eigen::MatrixXd sample(double strength) {
-    return 2 * support::planted_data(90, 40, {2, strength}, threebody::Random(1));
+    return 2 * threebody::spectral::planted_data(90, 40, {2, strength}, threebody::Random(1));
 }
 
 double error(const json& value, const json& expected) {
@@ -87,6 +87,8 @@ TEST_CASE("data, their covariance and its eigenvalues give the same results") {
         CHECK(other["region"] == flow["region"]);
     }
     check_refusal({"detect", "-"}, "--samples", covariance);
+    check_refusal({"flow", "-", "--zero-mean"}, "leave out --samples", table_of(data));
+    check_refusal({"flow", "-", "--input", "eigenvalues"}, "--columns", covariance);
 }
 
 TEST_CASE("detect gives its verdict, with the same bits on any number of threads") {
@@ -107,6 +109,14 @@ TEST_CASE("detect gives its verdict, with the same bits on any number of threads
               .out.starts_with("No signal at the 5% level"));
     check_refusal({"detect", "-", "--level", "5"}, "0.05", table_of(data));
     check_refusal({"detect", "-"}, "line 2: column 2 is empty", "5,1,2\n3,,4\n1,1,7\n2,3,3\n");
+}
+
+TEST_CASE("the example hidden_signal tells a signal from noise") {
+    const test::Outcome outcome =
+        test::Workspace().execute({THREEBODY_FIGURES "/../hidden_signal"});
+    CHECK(outcome.status == 0);
+    CHECK(test::contains(outcome.out, "strength 0: no signal"));
+    CHECK(test::contains(outcome.out, "strength 2: signal (p = 0.005)"));
 }
 
 TEST_CASE("the figures of the spectral flow show what their page says") {

@@ -8,6 +8,7 @@
 #include <boost/math/quadrature/gauss.hpp>
 #include <nlohmann/json.hpp>
 
+#include <threebody/spectral/detail/correlation_matrix.hpp>
 #include <threebody/spectral/detect.hpp>
 #include <threebody/spectral/diagnostics.hpp>
 
@@ -78,11 +79,12 @@ TEST_CASE("the statistics in float are those of the whole spectrum") {
         double squares = 0;
         for (const double value : spectrum.eigenvalues()) squares += std::pow(value / mean - 1, 2);
         const Eigen::MatrixXf single = data.cast<float>();
-        detail::Shuffler shuffler(single);
-        shuffler.keep();
+        detail::CorrelationMatrix matrix(single);
+        matrix.set_unshuffled();
         // Half of what the permutation test takes for a tie.
-        CHECK(error(shuffler.spread(), std::sqrt(squares)) < 1e-6);
-        CHECK(error(shuffler.largest(Random(3)), spectrum.eigenvalues()[0] * (n - 1)) < 1e-6);
+        CHECK(error(matrix.spread(), std::sqrt(squares)) < 1e-6);
+        CHECK(error(matrix.largest_eigenvalue(Random(3)), spectrum.eigenvalues()[0] * (n - 1)) <
+              1e-6);
     }
 }
 

@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <threebody/numerics/root.hpp>
 #include <threebody/random.hpp>
 #include <threebody/spectral/empirical.hpp>
 #include <threebody/spectral/fixed_point.hpp>
@@ -50,7 +51,7 @@ std::vector<double> quantiles(int count) {
     std::vector<double> values{noise.top()};
     for (int i = 1; i < count; ++i) {
         const auto miss = [&](double x) { return noise.share(x) - (i + 0.5) / count; };
-        values.push_back(noise.eigenvalue(numerics::root(miss, 0, 100)));
+        values.push_back(noise.eigenvalue(threebody::numerics::root(miss, 0, 100)));
     }
     return values;
 }
@@ -122,6 +123,10 @@ TEST_CASE("the kernel estimate matches SciPy's, and a gap has no dimensions") {
     CHECK_FALSE(dimensions(gapped, 0.1));
     CHECK(flow(gapped, {0, 0.01}, {0.1, 0.01}).status == Status::undefined);
     CHECK(symmetric_region(gapped, {}, {0.1, 0.01}).count(Cell::unknown) == 2000);
+    CHECK_FALSE(ending(flow(gapped, {0, 0.01}, {0.1, 0.01})).converged());
+    const auto unknown = [&](double) { return symmetric_region(gapped, {}, {0.1, 0.01}); };
+    CHECK_FALSE(unknown(0).converged());
+    CHECK_FALSE(shrinking_threshold(unknown, {.steps = 1}).converged());
     CHECK_REFUSES("all equal", Empirical({2, 2, 2}));
     CHECK_REFUSES("negative", Empirical({2, 1, -1}));
 }
@@ -200,6 +205,12 @@ TEST_CASE("the two expansions describe the same potential") {
     }
 }
 
+TEST_CASE("the field scale is the minimum of the broken potential") {
+    // U' / M = -3 + M^2 + 2 M^4.
+    CHECK(error(field_scale(Scheme::symmetric, {-3, 6, 240}), 1.0) < 1e-15);
+    CHECK(field_scale(Scheme::lpa, {2, 1, 0.3}) == 2);
+}
+
 TEST_CASE("R0 holds the same cells as with NumPy, on any number of threads") {
     const auto scan = [] { return symmetric_region(noise, {}, paper_scales()); };
     const Region region = test::on_threads(1, scan);
@@ -214,8 +225,13 @@ TEST_CASE("R0 holds the same cells as with NumPy, on any number of threads") {
     const std::vector<Couplings> starts = Box().centres();
     std::size_t wrong = 0;
     for (std::size_t i = 0; i < starts.size(); ++i) {
-        const bool heavy = ending(flow(noise, starts[i], paper_scales())).leading > 1.0 / 2000;
+        const Ending last = ending(flow(noise, starts[i], paper_scales()));
+        const bool heavy = last.leading > 1.0 / 2000;
         wrong += heavy != (region.cells[i] == Cell::physical) ? 1 : 0;
+        wrong += (phase(Scheme::symmetric, last) == Phase::symmetric) !=
+                         (region.cells[i] != Cell::outside)
+                     ? 1
+                     : 0;
     }
     CHECK(wrong == 0);
     CHECK_REFUSES("limit", Box{{0, 1, 1000}, {0, 1, 1000}, {0, 1, 1000}}.centres());
@@ -281,7 +297,7 @@ TEST_CASE("a cell next to the border of R0 falls on the right side") {
     const auto mass = [](double u2) {
         return flow(noise, {u2, 0.02, 0.002}, paper_scales()).points.back().couplings.leading;
     };
-    const double critical = numerics::root(mass, -0.2, 0);
+    const double critical = threebody::numerics::root(mass, -0.2, 0);
     const Box box{{critical - 2e-8, critical + 2e-8, 2}, {0.02, 0.02, 1}, {0.002, 0.002, 1}};
     CHECK(symmetric_region(noise, box, paper_scales()).cells ==
           std::vector{Cell::outside, Cell::inside});
@@ -292,7 +308,7 @@ TEST_CASE("the threshold is where R0 first cuts into the physical cells") {
         const auto until = [&](double limit, Cell cell) {
             return strength < limit ? cell : Cell::outside;
         };
-        return Region{{until(0.3, Cell::inside), until(1.37, Cell::physical), Cell::physical}};
+        return Region{{}, {until(0.3, Cell::inside), until(1.37, Cell::physical), Cell::physical}};
     };
     const Threshold found = shrinking_threshold(region_at);
     CHECK(found.strength.value() >= 1.37);

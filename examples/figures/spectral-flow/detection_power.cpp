@@ -7,13 +7,13 @@
 
 #include <boost/random/student_t_distribution.hpp>
 
+#include <threebody/numerics/parallel.hpp>
 #include <threebody/numerics/statistics.hpp>
 #include <threebody/spectral/detect.hpp>
 #include <threebody/spectral/diagnostics.hpp>
 
 #include "../figure.hpp"
 #include "support/progress.hpp"
-#include "support/spectra.hpp"
 
 using namespace figure;
 using namespace threebody::spectral;
@@ -44,7 +44,7 @@ constexpr std::size_t singles = 4;
 using Scores = std::array<double, names.size()>;
 
 Eigen::MatrixXd sample(const Case& kind, std::size_t samples, const Random& random) {
-    Eigen::MatrixXd data = support::planted_data(samples, samples * 3 / 4, kind.signal, random);
+    Eigen::MatrixXd data = planted_data(samples, samples * 3 / 4, kind.signal, random);
     if (kind.noise == NoiseKind::student) {
         Random own = random.stream(2);
         for (double& entry : data.reshaped())
@@ -69,12 +69,8 @@ template <class Draw>
 std::vector<Scores> repeat(const std::string& label, std::size_t count, Draw one) {
     std::vector<Scores> all(count);
     support::ProgressBar bar(label);
-    const std::size_t round = 4UL * threebody::numerics::thread_count();
-    for (std::size_t first = 0; first < count; first += round) {
-        bar.update(static_cast<double>(first) / static_cast<double>(count));
-        threebody::numerics::parallel_for(std::min(round, count - first),
-                                          [&](std::size_t i) { all[first + i] = one(first + i); });
-    }
+    threebody::numerics::parallel_for(
+        count, [&](std::size_t i) { all[i] = one(i); }, [&](double share) { bar.update(share); });
     return all;
 }
 

@@ -6,6 +6,7 @@
 #include <threebody/spectral/flow.hpp>
 
 #include "../figure.hpp"
+#include "portrait.hpp"
 #include "support/flow_charts.hpp"
 
 using namespace figure;
@@ -43,7 +44,7 @@ std::string plot_paths(const std::string& column, const std::string& label,
 }
 
 Figure portrait(const Noise& noise) {
-    Figure figure{support::portrait_panel("noise", noise.law, noise.scales), {}, "fig06_flow"};
+    Figure figure{portrait_panel("noise", noise.law, noise.scales), {}, "fig06_flow"};
     const std::vector<Column>& track = figure.plot.data[1].columns;
     figure.numbers = {{"first_u4", track[1].values.front()}, {"last_u4", track[1].values.back()}};
     return figure;

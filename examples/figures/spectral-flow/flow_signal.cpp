@@ -6,12 +6,13 @@
 
 #include <threebody/spectral/empirical.hpp>
 #include <threebody/spectral/fixed_point.hpp>
+#include <threebody/spectral/synthetic.hpp>
 #include <threebody/spectral/threshold.hpp>
 
 #include "../figure.hpp"
+#include "portrait.hpp"
 #include "support/flow_charts.hpp"
 #include "support/progress.hpp"
-#include "support/spectra.hpp"
 
 using namespace figure;
 using namespace threebody::spectral;
@@ -31,8 +32,8 @@ public:
     const std::vector<double>& eigenvalues(double strength) {
         std::vector<double>& values = known_[strength];
         if (values.empty()) {
-            values = data_spectrum(support::planted_data(samples_, samples_ * 3 / 4,
-                                                         {rank_, strength}, threebody::Random(0)))
+            values = data_spectrum(planted_data(samples_, samples_ * 3 / 4, {rank_, strength},
+                                                threebody::Random(0)))
                          .eigenvalues();
         }
         return values;
@@ -89,7 +90,7 @@ Figure portraits(Experiment& experiment) {
                 if (const auto point = fixed_point(smooth, x, {.truncation = Truncation::quartic}))
                     numbers.emplace_back(name + where, point->couplings.quartic);
             }
-            return support::portrait_panel(name, smooth, experiment.scales());
+            return portrait_panel(name, smooth, experiment.scales());
         });
 }
 
@@ -125,9 +126,8 @@ Figure potentials(Experiment& experiment, Scheme scheme, const std::string& file
                                                   centres, experiment.scales(), options);
     std::vector<Couplings> lost;
     for (std::size_t i = 0; i < centres.size(); ++i) {
-        const bool broken =
-            scheme == Scheme::symmetric ? signal[i].leading < 0 : signal[i].leading > 0;
-        if (noise.cells[i] != Cell::outside && broken) lost.push_back(centres[i]);
+        if (noise.cells[i] != Cell::outside && phase(scheme, signal[i]) == Phase::broken)
+            lost.push_back(centres[i]);
     }
     if (lost.empty()) throw std::runtime_error("the signal takes no cell out of R0");
     const Couplings start = lost[lost.size() / 2];
@@ -164,6 +164,7 @@ Figure threshold(Experiment& experiment) {
                 return experiment.region(strength, {}, {.least_mass = static_cast<double>(mass)});
             },
             {}, [&](double share) { bar.update(share); });
+        if (!found.converged()) throw std::runtime_error(found.failure);
         if (columns.empty()) {
             columns = {{"strength", each(found.scan, &Shrinkage::strength)},
                        {"region", each(found.scan, &Shrinkage::region)}};

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include <threebody/numerics/eigen.hpp>
@@ -35,34 +36,44 @@ struct Tridiagonal {
     }
 };
 
-/// The largest eigenvalue, to rounding, in O(size) operations. Laguerre's method on the determinant
-/// of x - matrix falls monotonically to it from above. A `guess` just above it saves steps.
-[[nodiscard]] inline double largest_eigenvalue(const Tridiagonal& matrix, double guess = INFINITY) {
-    const auto n = static_cast<double>(matrix.size());
-    const double bound = matrix.norm_bound();
-    const double first = std::min(guess, bound);
-    for (double x = first;;) {
-        // The determinant is the product of the pivots d of the LDL^T factorisation.
-        double inverse = 0;    // 1 / d
-        double slope = 0;      // d' / d
-        double curvature = 0;  // d'' / d
-        double sum = 0;        // of 1 / (x - eigenvalue)
-        double squares = 0;    // of the same terms
-        for (std::size_t i = 0; i < matrix.size(); ++i) {
-            const double ratio = matrix.subdiagonal[i] * matrix.subdiagonal[i] * inverse;
-            const double pivot = x - matrix.diagonal[i] - ratio;
-            if (!(pivot > 0) && x == first && x < bound) return largest_eigenvalue(matrix);
-            if (!(pivot > 0)) return x;
-            inverse = 1 / pivot;
-            curvature = ratio * (curvature - 2 * slope * slope) * inverse;
-            slope = (1 + ratio * slope) * inverse;
-            sum += slope;
-            squares += slope * slope - curvature;
-        }
-        const double step = n / (sum + std::sqrt((n - 1) * std::max(n * squares - sum * sum, 0.0)));
-        if (!(step > std::numeric_limits<double>::epsilon() * bound)) return x;
-        x -= step;
+/// The step of Laguerre's method on the determinant of x - matrix, down towards the largest
+/// eigenvalue. Nothing unless x lies above it.
+[[nodiscard]] inline std::optional<double> laguerre_step(const Tridiagonal& matrix, double x) {
+    // The determinant is the product of the pivots d of the LDL^T factorisation.
+    double inverse = 0;    // 1 / d
+    double slope = 0;      // d' / d
+    double curvature = 0;  // d'' / d
+    double sum = 0;        // of 1 / (x - eigenvalue)
+    double squares = 0;    // of the same terms
+    for (std::size_t i = 0; i < matrix.size(); ++i) {
+        const double ratio = matrix.subdiagonal[i] * matrix.subdiagonal[i] * inverse;
+        const double pivot = x - matrix.diagonal[i] - ratio;
+        if (!(pivot > 0)) return std::nullopt;
+        inverse = 1 / pivot;
+        curvature = ratio * (curvature - 2 * slope * slope) * inverse;
+        slope = (1 + ratio * slope) * inverse;
+        sum += slope;
+        squares += slope * slope - curvature;
     }
+    const auto n = static_cast<double>(matrix.size());
+    return n / (sum + std::sqrt((n - 1) * std::max(n * squares - sum * sum, 0.0)));
+}
+
+/// The largest eigenvalue, to rounding, in O(size) operations. Laguerre's method falls
+/// monotonically to it from above. A `guess` just above it saves steps; one below does no harm.
+[[nodiscard]] inline double largest_eigenvalue(const Tridiagonal& matrix, double guess = INFINITY) {
+    const double bound = matrix.norm_bound();
+    double x = std::min(guess, bound);
+    std::optional<double> step = laguerre_step(matrix, x);
+    if (!step) {
+        x = bound;
+        step = laguerre_step(matrix, x);
+    }
+    while (step && *step > std::numeric_limits<double>::epsilon() * bound) {
+        x -= *step;
+        step = laguerre_step(matrix, x);
+    }
+    return x;
 }
 
 /// The unit eigenvector of the `largest` eigenvalue, by inverse iteration from the first unit

@@ -37,7 +37,8 @@ namespace detail {
     return law.centre + law.width * tracy_widom_threshold(level / 2);
 }
 
-inline void count_outliers(Detection& found, double threshold) {
+/// Sets the threshold, and what follows from it: the outliers, the noise variance and the edge.
+inline void apply_threshold(Detection& found, double threshold) {
     found.threshold = threshold;
     found.outliers = static_cast<std::size_t>(std::ranges::count_if(
         found.spectrum.eigenvalues(), [&](double value) { return value > threshold; }));
@@ -52,21 +53,24 @@ inline void count_outliers(Detection& found, double threshold) {
 [[nodiscard]] inline Detection detect(const Eigen::Ref<const Eigen::MatrixXd>& data,
                                       const DetectOptions& options = {},
                                       const Progress& progress = {}) {
-    const detail::Columns columns(data);
-    const PermutationTest test = detail::permute(columns, options, progress);
-    Detection found{detail::spectrum_of(columns, Scaling::equal_variances)};
+    // The spectrum counts as one more step after the permutations.
+    const double tested = 1 - 1 / static_cast<double>(options.most_permutations() + 1);
+    const PermutationTest test =
+        permutation_test(data, options, numerics::stage_of(progress, 0, tested));
+    Detection found{
+        data_spectrum(data, Scaling::equal_variances, numerics::stage_of(progress, tested, 1))};
     found.john.p_value = test.john;
     found.largest.p_value = test.largest;
     found.permutations = test.permutations;
-    found.constant_columns = columns.constant();
+    found.constant_columns = constant_columns(data);
     found.p_value = test.p_value;
     found.signal = found.p_value <= options.level;
     const double threshold =
-        columns.mean_variance() *
+        found.spectrum.mean_variance() *
         (test.threshold ? *test.threshold : detail::white_threshold(found.spectrum, options.level));
     // Without a signal there are no outliers.
     const double top = found.spectrum.eigenvalues().front();
-    detail::count_outliers(found, found.signal ? threshold : std::max(threshold, top));
+    detail::apply_threshold(found, found.signal ? threshold : std::max(threshold, top));
     return found;
 }
 
@@ -77,11 +81,11 @@ inline void count_outliers(Detection& found, double threshold) {
     Detection found{spectrum};
     found.p_value = std::min(1.0, 2 * std::min(found.john.p_value, found.largest.p_value));
     found.signal = found.p_value <= level;
-    detail::count_outliers(found, threshold * spectrum.mean_variance());
+    detail::apply_threshold(found, threshold * spectrum.mean_variance());
     // Outliers lower the estimate of the noise, which may uncover more of them.
     for (std::size_t known = 0; found.outliers > known;) {
         known = found.outliers;
-        detail::count_outliers(found, threshold * found.noise_variance);
+        detail::apply_threshold(found, threshold * found.noise_variance);
     }
     return found;
 }

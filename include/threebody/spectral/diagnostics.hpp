@@ -18,7 +18,8 @@
 namespace threebody::spectral {
 
 struct DiagnosticOptions {
-    std::size_t draws = 19;   ///< of noise; it leaves their range with a chance of 2 / (draws + 1)
+    std::size_t draws =
+        19;  ///< of noise; other noise leaves their range with a chance of 2 / (draws + 1)
     std::size_t points = 16;  ///< on the curves of the dimensions
     EmpiricalOptions estimate{.smoothing = 1};
     Box box{};
@@ -26,40 +27,51 @@ struct DiagnosticOptions {
 };
 
 /// A quantity, and its range over the draws of white Gaussian noise. NaN where it is undefined.
-struct Banded {
+struct Diagnostic {
     double value;
     double low = NAN;
     double high = NAN;
 
-    void include(const Banded& noise) {
+    /// Widens the range to hold the value of one draw.
+    void include(const Diagnostic& noise) {
         low = std::fmin(low, noise.value);
         high = std::fmax(high, noise.value);
     }
 };
 
-struct DimensionBands {
+struct DimensionDiagnostics {
     double scale;
-    Banded mass;
-    Banded quartic;
+    Diagnostic mass;
+    Diagnostic quartic;
 };
 
 struct Diagnostics {
     Scales scales;  ///< of the Marchenko-Pastur law with the same shape and mean variance
-    std::vector<DimensionBands> dimensions;
-    Banded region;  ///< the share of the box in R0
+    std::vector<DimensionDiagnostics> dimensions;
+    Diagnostic region;  ///< the share of the box in R0
 };
 
 namespace detail {
 
-/// Without bands, and with the spectrum scaled to a mean variance.
-[[nodiscard]] inline Diagnostics measure(const SampleSpectrum& sample, double variance,
-                                         const Scales& scales, const DiagnosticOptions& options) {
+/// Whether two distinct positive eigenvalues are left after the largest `drop`.
+[[nodiscard]] inline bool has_density(const SampleSpectrum& sample, std::size_t drop) {
+    const std::vector<double>& values = sample.eigenvalues();
+    const auto positive = static_cast<std::size_t>(std::ranges::find(values, 0) - values.begin());
+    return positive >= 2 && drop <= positive - 2 &&
+           values[positive - 1] <= (1 - 1e-12) * values[drop];
+}
+
+/// The values alone, without their ranges, for the spectrum scaled to a mean variance.
+[[nodiscard]] inline Diagnostics diagnostic_values(const SampleSpectrum& sample, double variance,
+                                                   const Scales& scales,
+                                                   const DiagnosticOptions& options,
+                                                   const Progress& progress) {
     std::vector<double> values = sample.eigenvalues();
     const double factor = variance / sample.mean_variance();
     for (double& value : values) value *= factor;
     const Empirical spectrum(values, options.estimate);
-    const Region region = symmetric_region(spectrum, options.box, scales);
-    Diagnostics result{scales, {}, {region.count(Cell::unknown) == 0 ? region.share() : NAN}};
+    const Region region = symmetric_region(spectrum, options.box, scales, {}, progress);
+    Diagnostics result{scales, {}, {region.converged() ? region.share() : NAN}};
     for (std::size_t i = 1; i <= options.points; ++i) {
         const double x = std::lerp(scales.end, scales.start,
                                    static_cast<double>(i) / static_cast<double>(options.points));
@@ -77,25 +89,33 @@ namespace detail {
                                                          const DiagnosticOptions& options = {},
                                                          const Progress& progress = {}) {
     const Scales scales = noise_scales(sample.law(), sample.longer_side());
-    const std::vector<double>& values = sample.eigenvalues();
-    const auto positive = static_cast<std::size_t>(std::ranges::find(values, 0) - values.begin());
-    if (scales.end >= scales.start || positive < 2 || options.estimate.drop > positive - 2 ||
-        values[positive - 1] > (1 - 1e-12) * values[options.estimate.drop]) {
+    if (scales.end >= scales.start || !detail::has_density(sample, options.estimate.drop))
         return std::nullopt;
-    }
-    Diagnostics result = detail::measure(sample, sample.mean_variance(), scales, options);
-    const Random random = Random(options.seed).stream(0x62616e64);
+    // The sample and each draw of noise are one step.
+    std::size_t done = 0;
+    const Progress report_done = [&](double /*share*/) {
+        numerics::report(progress,
+                         static_cast<double>(done) / static_cast<double>(options.draws + 1));
+    };
+    const auto values_of = [&](const SampleSpectrum& spectrum) {
+        Diagnostics values = detail::diagnostic_values(spectrum, sample.mean_variance(), scales,
+                                                       options, report_done);
+        ++done;
+        return values;
+    };
+    Diagnostics result = values_of(sample);
+    constexpr std::uint64_t purpose = 0x62616e64;  // names the random stream
+    const Random random = Random(options.seed).stream(purpose);
     for (std::size_t draw = 0; draw < options.draws; ++draw) {
-        const Diagnostics noise = detail::measure(
-            noise_spectrum(sample.degrees(), sample.variables(), random.stream(draw)),
-            sample.mean_variance(), scales, options);
+        const Diagnostics noise = values_of(
+            noise_spectrum(sample.degrees(), sample.variables(), random.stream(draw), report_done));
         result.region.include(noise.region);
         for (std::size_t i = 0; i < options.points; ++i) {
             result.dimensions[i].mass.include(noise.dimensions[i].mass);
             result.dimensions[i].quartic.include(noise.dimensions[i].quartic);
         }
-        if (progress) progress(static_cast<double>(draw + 1) / static_cast<double>(options.draws));
     }
+    numerics::report(progress, 1);
     return result;
 }
 

@@ -49,9 +49,10 @@ struct Dimensions {
         const std::optional<Dimensions> here = dimensions(spectrum, scale);
         return here ? here->coupling(8) : NAN;
     };
-    const double factor = std::pow(high / low, 1.0 / 399);
+    constexpr int scales = 400;
+    const double factor = std::pow(high / low, 1.0 / (scales - 1));
     double before = octic(low);
-    for (int i = 1; i < 400; ++i) {
+    for (int i = 1; i < scales; ++i) {
         const double after = octic(low * factor);
         if (before < 0 && after >= 0) return numerics::root(octic, low, low * factor);
         before = after;
@@ -62,8 +63,9 @@ struct Dimensions {
 
 /// Nothing if the law is so narrow that u8 is irrelevant at every scale.
 [[nodiscard]] inline std::optional<double> lambda0_squared(const MarchenkoPastur& law) {
-    const double deepest = law.scale(std::max(law.bottom(), law.top() / 4));
-    return lambda0_squared(law, deepest / 10, deepest);
+    // For every ratio, its eigenvalue lies above a quarter of the top.
+    const double highest = law.scale(std::max(law.bottom(), law.top() / 4));
+    return lambda0_squared(law, highest / 10, highest);
 }
 
 }  // namespace threebody::spectral

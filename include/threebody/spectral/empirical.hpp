@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <functional>
 #include <numbers>
-#include <numeric>
 #include <vector>
 
+#include <threebody/numerics/statistics.hpp>
 #include <threebody/spectral/spectrum.hpp>
 
 namespace threebody::spectral {
@@ -39,11 +39,10 @@ public:
             depths_.push_back(1 - eigenvalues[i] / top_);
             momenta_.push_back(1 / eigenvalues[i] - 1 / top_);
         }
-        const double mean = std::reduce(depths_.begin(), depths_.end()) / count();
-        double squares = 0;
-        for (const double depth : depths_) squares += (depth - mean) * (depth - mean);
-        numerics::require(squares > 0, "Empirical: the eigenvalues are all equal");
-        width_ = options.smoothing * std::sqrt(squares / count()) * std::pow(count(), -0.2);
+        const double deviation =
+            numerics::mean_and_deviation(depths_).deviation * std::sqrt(1 - 1 / count());
+        numerics::require(deviation > 0, "Empirical: the eigenvalues are all equal");
+        width_ = options.smoothing * deviation * std::pow(count(), -0.2);
     }
 
     [[nodiscard]] double top() const { return top_; }
@@ -60,13 +59,14 @@ public:
             std::min(depth - next[-1], next == depths_.end() ? 1 : *next - depth);
         const double reach = nearest + 9 * width_;
         auto centre = std::ranges::lower_bound(depths_, depth - reach);
-        auto below = static_cast<double>(centre - depths_.begin());
-        double weight = 0;
-        double pull = 0;
+        auto below = static_cast<double>(centre - depths_.begin());  // the modes below the scale
+        double weight = 0;                                           // the sum of the kernels
+        double moment = 0;  // the sum of z times each, which is minus their derivative
+        // The sign is -1 for the mirror image of an eigenvalue.
         const auto add = [&](double z, double sign) {
             const double kernel = std::exp(-z * z / 2);
             weight += kernel;
-            pull += z * kernel;
+            moment += z * kernel;
             below += sign * std::erfc(-sign * z / sqrt2) / 2;
         };
         for (; centre != depths_.end() && *centre <= depth + reach; ++centre) {
@@ -74,7 +74,7 @@ public:
             if (depth + *centre <= reach) add((depth + *centre) / width_, -1);
         }
         return {weight * lambda * lambda * top_ * inv_sqrtpi / (sqrt2 * width_ * count()),
-                below / count(), -depth * (2 + lambda * pull / (weight * width_))};
+                below / count(), -depth * (2 + lambda * moment / (weight * width_))};
     }
 
     [[nodiscard]] double share(double scale) const override {

@@ -78,7 +78,7 @@ private:
         return std::sqrt(above * below) / (2 * std::numbers::pi * mean_ * q_ * q_);
     }
 
-    double q_;
+    double q_;  ///< the root of the shorter side over the longer
     double mean_;
 };
 

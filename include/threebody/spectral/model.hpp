@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -33,6 +34,14 @@ struct Couplings {
     double quartic;
     double sextic = 0;
 };
+
+/// Barred couplings near the Gaussian point, from which a flow of this model can start.
+[[nodiscard]] constexpr Couplings usual_couplings(const Model& model) {
+    Couplings couplings =
+        model.scheme == Scheme::symmetric ? Couplings{-0.02, 0.01, 1e-3} : Couplings{5, 0.01, 1e-4};
+    if (model.truncation == Truncation::quartic) couplings.sextic = 0;
+    return couplings;
+}
 
 /// How a trajectory ends.
 enum class Status : std::uint8_t {
@@ -68,6 +77,16 @@ enum class Status : std::uint8_t {
         return distance * distance * (couplings.quartic / 2 + distance * couplings.sextic / 6);
     };
     return at(chi - leading) - at(-leading);
+}
+
+/// The field M > 0 at the minimum of the broken phase, which is the scale on which the potential
+/// varies. In the symmetric scheme it takes u2 as negative, and u4 and u6 as positive.
+[[nodiscard]] inline double field_scale(Scheme scheme, const Couplings& couplings) {
+    const auto [leading, u4, u6] = couplings;
+    if (scheme != Scheme::symmetric) return std::sqrt(2 * leading);
+    // U'(M) / M is a quadratic in M^2.
+    const double root = std::sqrt(u4 * u4 / 36 + std::abs(leading * u6) / 30);
+    return std::sqrt(2 * std::abs(leading) / (std::abs(u4) / 6 + root));
 }
 
 }  // namespace threebody::spectral

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -72,7 +70,8 @@ struct RegionOptions {
     double least_mass = 1;
 };
 
-struct Region {
+/// It has `converged()` unless a cell is unknown.
+struct Region : Outcome {
     std::vector<Cell> cells;  ///< in the order of `Box::centres`
 
     [[nodiscard]] std::size_t count(Cell kind) const {
@@ -86,32 +85,13 @@ struct Region {
 };
 
 /// R0, the initial couplings whose flow ends in the symmetric phase.
-[[nodiscard]] inline Region symmetric_region(const Spectrum& spectrum, const Box& box,
-                                             const Scales& scales,
-                                             const RegionOptions& options = {}) {
-    numerics::require(options.least_mass >= 0,
-                      "symmetric_region: the least mass must not be negative");
-    const std::vector<Couplings> starts = box.centres();
-    const bool has_mass = options.flow.model.scheme == Scheme::symmetric;
-    const double least = options.least_mass * scales.end;
-    Region region{std::vector<Cell>(starts.size())};
-    const auto place = [&](std::size_t i, bool restored, double mass) {
-        region.cells[i] = restored ? Cell::inside : Cell::outside;
-        if (has_mass && mass > 0) region.cells[i] = mass > least ? Cell::physical : Cell::inside;
-    };
-    // Two or three digits place most cells, and only those near a border need more.
-    detail::run_batch(
-        {spectrum, scales, options.flow}, starts, {{2e-4, 1e-2, true}, {1e-7, 1e-3, true}},
-        [&](std::size_t i, const detail::Arrival& lane) {
-            place(i, lane.stopped && !has_mass, lane.stopped ? NAN : lane.leading);
-            return lane.stopped || !has_mass || std::abs(lane.leading - least) > lane.error;
-        },
-        [&](std::size_t i, const Ending& exact) {
-            place(i, exact.status == Status::restored, exact.leading);
-            if (exact.status == Status::undefined || exact.status == Status::unconverged)
-                region.cells[i] = Cell::unknown;
-        });
-    return region;
-}
+[[nodiscard]] THREEBODY_HEAVY Region symmetric_region(const Spectrum& spectrum, const Box& box,
+                                                      const Scales& scales,
+                                                      const RegionOptions& options = {},
+                                                      const Progress& progress = {});
 
 }  // namespace threebody::spectral
+
+#ifndef THREEBODY_COMPILED
+#include <threebody/spectral/impl/region.hpp>
+#endif

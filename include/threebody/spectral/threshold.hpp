@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
-#include <stdexcept>
 #include <vector>
 
 #include <threebody/progress.hpp>
@@ -17,13 +16,15 @@ struct ThresholdOptions {
     int halvings = 5;  ///< of the first step in which epsilon0 loses a cell
 };
 
+/// R0 at one strength of the signal.
 struct Shrinkage {
     double strength;
     std::size_t region;  ///< cells in R0
     std::size_t kept;    ///< cells of the noise's epsilon0 that are still in R0
 };
 
-struct Threshold {
+/// It has `converged()` unless one of the regions has not. Their unknown cells count as kept.
+struct Threshold : Outcome {
     std::vector<Shrinkage> scan;
     /// The weakest signal found to take a cell of epsilon0 out of R0, if there is one.
     std::optional<double> strength;
@@ -32,29 +33,28 @@ struct Threshold {
 
 /// The "intrinsic detection threshold" of [LOT] Sec. 3.1.4: the signal strength at which the
 /// shrinking R0 first cuts into the epsilon0 of pure noise. `region_at` gives R0 for a strength,
-/// always in the same box. Throws std::runtime_error if a cell is unknown.
+/// always in the same box.
 [[nodiscard]] inline Threshold shrinking_threshold(const std::function<Region(double)>& region_at,
                                                    const ThresholdOptions& options = {},
                                                    const Progress& progress = {}) {
     numerics::require(options.strongest > 0 && options.steps > 0 && options.halvings >= 0,
                       "shrinking_threshold: the scan needs a positive strength and a step");
     const Region noise = region_at(0);
+    Threshold result{{}, {}, std::nullopt, options.strongest / options.steps};
     int done = 0;
     const auto measure = [&](double strength) {
         const Region region = strength == 0 ? noise : region_at(strength);
         numerics::require(region.cells.size() == noise.cells.size(),
                           "shrinking_threshold: the box must stay the same");
-        if (region.count(Cell::unknown) > 0)
-            throw std::runtime_error("shrinking_threshold: a trajectory has no known end");
-        Shrinkage result{strength, region.size(), 0};
+        if (!region.converged()) result.failure = region.failure;
+        Shrinkage found{strength, region.size(), 0};
         for (std::size_t i = 0; i < noise.cells.size(); ++i) {
-            if (noise.cells[i] == Cell::physical && region.cells[i] != Cell::outside) ++result.kept;
+            if (noise.cells[i] == Cell::physical && region.cells[i] != Cell::outside) ++found.kept;
         }
-        if (progress) progress(++done / (1.0 + options.steps + options.halvings));
-        return result;
+        numerics::report(progress, ++done / (1.0 + options.steps + options.halvings));
+        return found;
     };
     const std::size_t whole = noise.count(Cell::physical);
-    Threshold result{{}, std::nullopt, options.strongest / options.steps};
     for (int step = 0; step <= options.steps; ++step) {
         result.scan.push_back(measure(step * result.error));
         if (!result.strength && result.scan.back().kept < whole)
@@ -64,6 +64,7 @@ struct Threshold {
         result.error /= 2;
         if (measure(*result.strength - result.error).kept < whole) *result.strength -= result.error;
     }
+    numerics::report(progress, 1);
     return result;
 }
 

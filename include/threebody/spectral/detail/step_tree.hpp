@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include <threebody/spectral/detail/course.hpp>
+#include <threebody/spectral/detail/flow_problem.hpp>
 
 namespace threebody::spectral::detail {
 
@@ -13,7 +13,7 @@ struct CashKarp {
     static constexpr std::size_t stages = 6;
     using Row = std::array<double, stages>;
     static constexpr Row nodes{0, 0.2, 0.3, 0.6, 1, 0.875};
-    static constexpr std::size_t end_stage = 4;
+    static constexpr std::size_t end_stage = 4;  ///< the one whose node is 1
     static constexpr std::array<Row, stages> matrix{
         {{},
          {0.2},
@@ -30,22 +30,24 @@ struct CashKarp {
                                 weights[5] - 0.25};
 };
 
-/// The steps through a course, as binary trees that grow on demand. The roots come first.
+/// The steps that halving the intervals of a flow can give, as binary trees that grow on demand.
+/// Each step keeps its coefficients, so the spectrum is evaluated once for all trajectories. The
+/// roots, which are the intervals, have the first indices.
 class StepTree {
 public:
-    explicit StepTree(const Course& course) : course_(course) {
-        for (const Piece& piece : course.pieces()) steps_.push_back({piece});
+    explicit StepTree(const FlowProblem& problem) : problem_(problem) {
+        for (const Interval& interval : problem.intervals()) steps_.push_back({interval});
     }
 
-    [[nodiscard]] std::size_t roots() const { return course_.pieces().size(); }
+    [[nodiscard]] std::size_t roots() const { return problem_.intervals().size(); }
     [[nodiscard]] double length(std::size_t step) const {
-        return steps_[step].piece.from - steps_[step].piece.to;
+        return steps_[step].interval.from - steps_[step].interval.to;
     }
 
     /// The first half of a step. The second is the next index.
     THREEBODY_APART std::size_t halves(std::size_t step) {
         if (steps_[step].halves == 0) {
-            const auto [from, to, share] = steps_[step].piece;
+            const auto [from, to, share] = steps_[step].interval;
             steps_[step].halves = steps_.size();
             steps_.push_back({{from, (from + to) / 2, share}});
             steps_.push_back({{(from + to) / 2, to, share}});
@@ -53,25 +55,27 @@ public:
         return steps_[step].halves;
     }
 
-    /// The drives at the stages of a step.
-    THREEBODY_APART const std::array<Drive, CashKarp::stages>& drives(std::size_t index) {
+    /// The coefficients at the stages of a step.
+    THREEBODY_APART const std::array<Coefficients, CashKarp::stages>& coefficients(
+        std::size_t index) {
         Step& step = steps_[index];
         const double change = -length(index);
         for (std::size_t i = 0; !step.filled && i < CashKarp::stages; ++i)
-            step.drives[i] = course_.at(step.piece, step.piece.from + CashKarp::nodes[i] * change);
+            step.coefficients[i] =
+                problem_.at(step.interval, step.interval.from + CashKarp::nodes[i] * change);
         step.filled = true;
-        return step.drives;
+        return step.coefficients;
     }
 
 private:
     struct Step {
-        Piece piece;
+        Interval interval;
         std::size_t halves = 0;
         bool filled = false;
-        std::array<Drive, CashKarp::stages> drives{};
+        std::array<Coefficients, CashKarp::stages> coefficients{};
     };
 
-    const Course& course_;
+    const FlowProblem& problem_;
     std::vector<Step> steps_;
 };
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include <threebody/spectral/detail/gram.hpp>
-#include <threebody/spectral/detail/lanczos.hpp>
+#include <threebody/numerics/gram.hpp>
+#include <threebody/numerics/lanczos.hpp>
+#include <threebody/random.hpp>
+#include <threebody/spectral/spectrum.hpp>
 
 namespace threebody::spectral::detail {
 
@@ -32,32 +34,35 @@ inline void shuffle_into(const float* values, std::uint32_t count, float* target
     random = own;
 }
 
-/// The two statistics of a correlation matrix whose columns are shuffled, in float. One thread's
-/// workspace; it refers to the data, whose columns are centred and have unit norm.
-class Shuffler {
+/// The correlation matrix of some data, or of their shuffled columns, in float. For more variables
+/// than samples it is X X^T, which has the same positive eigenvalues. This is one thread's
+/// workspace. It refers to the data, whose columns are centred and have unit norm.
+class CorrelationMatrix {
 public:
-    explicit Shuffler(const Eigen::MatrixXf& data)
+    explicit CorrelationMatrix(const Eigen::MatrixXf& data)
         : data_(data), gram_(data.rows(), data.cols()), column_(data.rows()) {}
 
-    /// Takes the columns as they are.
-    void keep() {
+    void set_unshuffled(const Progress& progress = {}) {
         for (Eigen::Index j = 0; j < data_.cols(); ++j) gram_.set_column(j, data_.col(j).data());
-        product_ = &gram_.multiply(Sharing::balanced);
+        gram_.update(progress);
     }
 
-    void shuffle(Random random) {
+    /// Each column is shuffled on its own.
+    void set_shuffled(Random random, const Progress& progress = {}) {
         for (Eigen::Index j = 0; j < data_.cols(); ++j) {
             shuffle_into(data_.col(j).data(), static_cast<std::uint32_t>(data_.rows()),
                          column_.data(), random);
             gram_.set_column(j, column_.data());
         }
-        product_ = &gram_.multiply(Sharing::serial);
+        gram_.update(progress);
     }
 
-    /// The distance from a matrix whose eigenvalues are all equal, over their mean. It grows with
-    /// John's statistic, and unlike the plain norm does not bury it under a constant.
+    /// The root of the sum of (eigenvalue / mean - 1)^2, which grows with John's statistic. It is
+    /// the Frobenius distance from a matrix whose eigenvalues are all equal. The plain norm would
+    /// order shuffles alike, but its constant part would cost the digits that tell them apart.
     [[nodiscard]] double spread() const {
-        const Eigen::Index n = product_->rows();
+        const Eigen::Ref<const Eigen::MatrixXf> product = gram_.product();
+        const Eigen::Index n = product.rows();
         const auto size = static_cast<double>(n);
         // Centring leaves X X^T with one eigenvalue of 0. X^T X has ones on its diagonal.
         const double mean = gram_.is_wide() ? static_cast<double>(data_.cols()) / (size - 1) : 1;
@@ -65,22 +70,30 @@ public:
         double squares = 0;
         for (Eigen::Index j = 0; j < n; ++j) {
             squares +=
-                2 *
-                (product_->col(j).tail(n - j - 1).cast<double>().array() + shift).square().sum();
-            if (gram_.is_wide()) squares += std::pow((*product_)(j, j) + shift - mean, 2);
+                2 * (product.col(j).tail(n - j - 1).cast<double>().array() + shift).square().sum();
+            if (gram_.is_wide()) squares += std::pow(product(j, j) + shift - mean, 2);
         }
         return std::sqrt(squares) / mean;
     }
 
-    [[nodiscard]] double largest(const Random& random) const {
-        return largest_eigenvalue(*product_, random);
+    /// To the precision of float.
+    [[nodiscard]] double largest_eigenvalue(Random random, const Progress& progress = {}) const {
+        // The error is about the square of the residual, over the gap to the next eigenvalue.
+        constexpr double residual = 5e-5;
+        const Eigen::Ref<const Eigen::MatrixXf> product = gram_.product();
+        Eigen::VectorXf start(product.rows());
+        for (float& entry : start) entry = static_cast<float>(random.normal());
+        const auto apply = [&](const Eigen::VectorXf& x, Eigen::VectorXf& image) {
+            report(progress);
+            image.noalias() = product.selfadjointView<Eigen::Lower>() * x;
+        };
+        return numerics::largest_eigenvalue(apply, std::move(start), {.tolerance = residual});
     }
 
 private:
     const Eigen::MatrixXf& data_;
     Gram<float> gram_;
     std::vector<float> column_;
-    const Eigen::MatrixXf* product_ = nullptr;
 };
 
 }  // namespace threebody::spectral::detail

@@ -10,17 +10,17 @@
 
 namespace threebody::spectral::detail {
 
-/// A stretch of t = ln(x / start), downwards, on which the drive is smooth.
-struct Piece {
+/// An interval of t = ln(x / start), downwards, on which the coefficients are smooth.
+struct Interval {
     double from;
     double to;
-    std::optional<double> share;  ///< F, if it is a stair
+    std::optional<double> share;  ///< F, if it is constant, as between the eigenvalues of a sample
 };
 
-/// What all trajectories through a spectrum have in common. It refers to that spectrum.
-class Course {
+/// The equations and scales of a flow, without its initial couplings. It refers to the spectrum.
+class FlowProblem {
 public:
-    Course(const Spectrum& spectrum, const Scales& scales, const FlowOptions& options)
+    FlowProblem(const Spectrum& spectrum, const Scales& scales, const FlowOptions& options)
         : spectrum_(&spectrum), options_(options), end_(scales.end) {
         require(scales.end > 0 && scales.end < scales.start && std::isfinite(scales.start),
                 "flow: the scales must have 0 < end < start, but run from ", scales.start, " to ",
@@ -36,8 +36,8 @@ public:
         const std::vector<double> jumps = spectrum.jumps();
         double from = scales.start;
         const auto cut = [&](double to) {
-            pieces_.push_back({std::log(from / scales.start), std::log(to / scales.start), {}});
-            if (!jumps.empty()) pieces_.back().share = spectrum.share(to);
+            intervals_.push_back({std::log(from / scales.start), std::log(to / scales.start), {}});
+            if (!jumps.empty()) intervals_.back().share = spectrum.share(to);
             from = to;
         };
         for (auto jump = jumps.rbegin(); jump != jumps.rend() && *jump > scales.end; ++jump) {
@@ -49,25 +49,28 @@ public:
     [[nodiscard]] const FlowOptions& options() const { return options_; }
     [[nodiscard]] const Units& units() const { return units_; }
     [[nodiscard]] double end() const { return end_; }
-    [[nodiscard]] std::span<const Piece> pieces() const { return pieces_; }
+    [[nodiscard]] std::span<const Interval> intervals() const { return intervals_; }
+
+    /// False if the spectrum has no modes at the start, and so gives no unit to the field.
     [[nodiscard]] bool is_defined() const { return units_.field > 0 && is_finite(units_.field); }
 
-    [[nodiscard]] Drive at(const Piece& piece, double t) const {
+    [[nodiscard]] THREEBODY_INLINE Coefficients at(const Interval& interval, double t) const {
         const double relative = std::exp(t);
-        return drive(*spectrum_, options_.model, units_, relative,
-                     piece.share ? *piece.share : spectrum_->share(relative * units_.scale));
+        return coefficients_at(
+            *spectrum_, options_.model, units_, relative,
+            interval.share ? *interval.share : spectrum_->share(relative * units_.scale));
     }
 
     /// Throws unless a flow can start from these barred couplings.
     void check(const Couplings& start) const {
-        require(is_finite(start.leading) && std::abs(start.quartic) < 1e8 &&
-                    std::abs(start.sextic) < 1e8,
+        require(is_finite(start.leading) && std::abs(start.quartic) < huge_coupling &&
+                    std::abs(start.sextic) < huge_coupling,
                 "flow: the couplings must be finite, and u4 and u6 below the limit of 1e8");
         require(options_.model.truncation == Truncation::sextic || start.sextic == 0,
                 "flow: the quartic truncation needs u6 = 0");
         if (options_.model.scheme == Scheme::symmetric) {
-            require(AroundOrigin::wall<double>({start.leading, 0, 0}, 1) > 0,
-                    "flow: the barred u2 must be above -0.95");
+            require(start.leading > -pole_approach, "flow: the barred u2 must be above ",
+                    -pole_approach);
         } else {
             require(start.leading > 0 && start.quartic > 0,
                     "flow: kappa and u4 must be positive in LPA and LPA'");
@@ -79,7 +82,7 @@ private:
     FlowOptions options_;
     double end_;
     Units units_{};
-    std::vector<Piece> pieces_;
+    std::vector<Interval> intervals_;
 };
 
 /// The dimensionful values of barred couplings that are all 1.
