@@ -116,3 +116,9 @@ TEST_CASE("coupling takes the models and the unit options") {
                              foreign_volkov()),
                       at_one({"--model", "volkov", "--r-max", "12"}, "")) < 1e-4);
 }
+
+TEST_CASE("the helium example prints the dimer and both trimers") {
+    const std::string out = test::Workspace().execute({THREEBODY_FIGURES "/../helium_trimer"}).out;
+    for (const char* level : {"Dimer: -1.303", "Trimer: -126.4", "Trimer: -2.271"})
+        CHECK(test::contains(out, level));
+}

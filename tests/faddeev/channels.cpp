@@ -6,8 +6,11 @@
 #include <numbers>
 #include <vector>
 
-#include <Eigen/Eigenvalues>
 #include <boost/math/quadrature/gauss.hpp>
+
+#include <threebody/numerics/eigen.hpp>
+// After the header above, which must be the first to include Eigen.
+#include <Eigen/Eigenvalues>
 
 #include <threebody/faddeev/adiabatic.hpp>
 #include <threebody/faddeev/inverse_square.hpp>
@@ -184,4 +187,13 @@ TEST_CASE("An inverse-square force has a limit cycle only just below g = 1/4") {
     CHECK(!inverse_square_s0(0.2475));
     CHECK_REFUSES("collapses", inverse_square_s0(0.2501));
     CHECK_REFUSES("[0, 1/4]", inverse_square_s0(NAN));
+}
+
+TEST_CASE("Zero-range channels come in the form of the others") {
+    const std::vector<Channels> rows =
+        zero_range_channels(0.5, 3, zero_range_radii(0.5), {.channels = 2});
+    REQUIRE((rows.size() == 61 && rows.back().converged() && rows.back().eigenvalues.size() == 2));
+    CHECK(error(rows.back().radius, 50.0) < 1e-15);
+    // Far out, the lowest is the dimer, less the 1 / (8 R^2) of its hyperradial measure.
+    CHECK(error(rows.back().potentials()[0], 3 * (-0.25 - 1 / (8 * 2500.0))) < 1e-12);
 }

@@ -87,6 +87,8 @@ TEST_CASE("Tuning finds the unitary depths") {
     // Half the first zero of J_0, squared.
     CHECK(error(unitary_strength({[](double r) { return -std::exp(-r); }}),
                 std::pow(2.404825557695773 / 2, 2)) < 1e-11);
+    // The rounding of the count of levels, several times 1e-13, must not show.
+    CHECK(error(unitary_strength({[](double r) { return -1 / std::expm1(r); }}), 1.0) < 3e-14);
     CHECK_REFUSES("nowhere attractive", unitary_strength({[](double r) { return std::exp(-r); }}));
 }
 

@@ -3,20 +3,15 @@
 #include <cstddef>
 #include <vector>
 
-#include <Eigen/LU>
-
-#include <threebody/faddeev/detail/deflation.hpp>
-#include <threebody/faddeev/detail/lobpcg.hpp>
+#include <threebody/faddeev/detail/adiabatic/shift_invert.hpp>
+#include <threebody/faddeev/detail/control/deflation.hpp>
 
 #include "support/check.hpp"
+#include "support/matrices.hpp"
 
 namespace {
 
 namespace solvers = threebody::faddeev::detail;
-
-solvers::Matrix uniform_matrix(Eigen::Index rows, Eigen::Index columns, threebody::Random& random) {
-    return solvers::Matrix::NullaryExpr(rows, columns, [&] { return random.uniform(-1, 1); });
-}
 
 }  // namespace
 
@@ -29,7 +24,7 @@ TEST_CASE("Deflation counts eigenvalues above 1 as often as they occur") {
         solvers::Vector values = solvers::Vector::LinSpaced(size, 0.98, -3);
         std::ranges::copy(above, values.begin());
         const solvers::Matrix vectors =
-            solvers::Matrix::Identity(size, size) + 0.03 * uniform_matrix(size, size, random);
+            solvers::Matrix::Identity(size, size) + 0.03 * test::random_matrix(random, size, size);
         const solvers::Matrix matrix = vectors * values.asDiagonal() * vectors.inverse();
         const solvers::LinearMap<double> map = [&](const solvers::Vector& x) {
             return solvers::Vector(matrix * x);
@@ -48,7 +43,7 @@ TEST_CASE("A Krylov space bounds the share of an eigenvector that it has not fou
     values[0] = 1;
     solvers::Vector start = solvers::Vector::Ones(300);
     start[0] = 1e-7;
-    solvers::Krylov<double> space(
+    solvers::ArnoldiSpace<double> space(
         [&](const solvers::Vector& x) { return solvers::Vector(values.cwiseProduct(x)); }, start,
         300);
     const double share = start[0] / start.norm();
@@ -59,27 +54,19 @@ TEST_CASE("A Krylov space bounds the share of an eigenvector that it has not fou
     CHECK(solvers::hidden_share(space.hessenberg()) < 100 * share);
 }
 
-TEST_CASE("LOBPCG agrees with a dense solver, on a degenerate pair too") {
-    constexpr Eigen::Index half = 80;
-    threebody::Random random(4);
-    const solvers::Matrix noise = uniform_matrix(half, half, random);
-    solvers::Matrix block = 0.1 * (noise + noise.transpose());
-    block.diagonal() += solvers::Vector::LinSpaced(half, 2, 30).cwiseAbs2();
-    solvers::Matrix twice = solvers::Matrix::Zero(2 * half, 2 * half);
-    twice.topLeftCorner(half, half) = twice.bottomRightCorner(half, half) = block;
-    const auto apply = [&](const solvers::Vector& x) { return solvers::Vector(twice * x); };
-    const auto jacobi = [&](const solvers::Vector& residual, auto&&...) {
-        return solvers::Vector(residual.cwiseQuotient(twice.diagonal()));
-    };
-    const auto [values, vectors] =
-        solvers::Lobpcg(apply, jacobi, uniform_matrix(2 * half, 7, random)).solve(5, [](auto&&...) {
-            return 1e-18;
-        });
-    const solvers::Vector exact =
-        Eigen::SelfAdjointEigenSolver<solvers::Matrix>(block).eigenvalues();
-    for (Eigen::Index i = 0; i < 5; ++i) {
-        CHECK(test::error(values[i], exact[i / 2]) < 1e-12);
-        CHECK((twice * vectors.col(i) - values[i] * vectors.col(i)).norm() < 1e-7);
-    }
-    CHECK((vectors.transpose() * vectors).isIdentity(1e-12));
+TEST_CASE("A shifted search climbs from a deep level to a crowd, and skips the unwanted one") {
+    constexpr solvers::Index size = 100;
+    threebody::Random random(47);
+    solvers::Vector values = 1e5 + solvers::Vector::LinSpaced(size, 0, size - 1).array().square();
+    values.head(2) << -1e6, 16;
+    const solvers::Matrix matrix = test::similar_to(values.asDiagonal(), random);
+    const Eigen::PartialPivLU<solvers::Matrix> singular(matrix -
+                                                        16 * solvers::Matrix::Identity(size, size));
+    const solvers::Vector unwanted = singular.solve(solvers::Vector::Ones(size)).normalized();
+    REQUIRE((matrix * unwanted - 16 * unwanted).norm() < 1e-8);
+    const auto pairs = solvers::ShiftInvertArnoldi(matrix, unwanted, 1e-11)
+                           .lowest(4, -2e6, solvers::Vector::Ones(size));
+    REQUIRE(pairs.size() == 4);
+    for (std::size_t j = 0; const solvers::Index exact : {0, 2, 3, 4})
+        CHECK(test::error(pairs[j++].value, values[exact]) < 1e-10);
 }

@@ -109,3 +109,15 @@ TEST_CASE("a local potential in momentum space has the same levels") {
                       level(well, 3, 20, 15).energy) < 1e-11);
     CHECK_REFUSES("too coarse", oscillator_levels(potential, nucleon, {0.1}));
 }
+
+TEST_CASE("the oscillator basis takes a pair potential, with its offset once for each pair") {
+    PairPotential potential{.v = volkov, .hbar2_over_m = nucleon, .offset = 7};
+    CHECK(oscillator_levels(potential, {20}, {2, 8, 8}).front().energy ==
+          level(volkov, 2, 8, 20).energy + 7);
+    CHECK(oscillator_levels(potential, {20}, {3, 8, 8}).front().energy ==
+          level(volkov, 3, 8, 20).energy + 21);
+    potential.last_value = -1;
+    CHECK_THROWS_AS(oscillator_levels(potential, {20}), UnknownThreshold);
+    const std::vector<double> frequencies = oscillator_frequencies(4, nucleon);
+    CHECK((frequencies.size() == 13 && frequencies.front() == 10 && frequencies.back() == 40));
+}

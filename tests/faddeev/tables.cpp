@@ -252,3 +252,20 @@ TEST_CASE("Rows that arithmetic has left inexact read like the printed ones") {
     CHECK(test::error(dimer(false).energy, dimer(true).energy) < 1e-9);
     CHECK(test::error(dimer(false).table_error, dimer(true).table_error) < 1e-3);
 }
+
+TEST_CASE("Rows are converted with the threshold of their kind") {
+    std::vector<double> radii;
+    std::vector<double> values;
+    for (int i = 1; i <= 40; ++i) {
+        radii.push_back(i / 10.0);
+        values.push_back(5 - std::exp(-2 * radii.back()));
+    }
+    const TableOptions options =
+        scaled(TableOptions{.shift = 1, .from_threshold = true, .length_factor = 2}, 3);
+    std::vector<double> step_radii = radii;
+    std::vector<double> steps = values;
+    convert_rows(step_radii, steps, RowKind::steps, options);
+    CHECK((step_radii.back() == 8 && std::abs(steps.back()) < 1e-14));
+    convert_rows(radii, values, RowKind::samples, options);
+    CHECK(error(values.back(), -3 * std::exp(-8)) < 1e-4);
+}

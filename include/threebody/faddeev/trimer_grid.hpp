@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include <threebody/faddeev/detail/mesh.hpp>
+#include <threebody/faddeev/detail/basis/mesh.hpp>
 #include <threebody/numerics/checks.hpp>
 
 // The two discretisations of a trimer. Lengths are in the units of the potential.

@@ -9,21 +9,21 @@
 #include <vector>
 
 #include <threebody/faddeev/adiabatic.hpp>
-#include <threebody/faddeev/detail/angular_equation.hpp>
+#include <threebody/faddeev/detail/adiabatic/angular_equation.hpp>
 #include <threebody/numerics/parallel.hpp>
 
 namespace threebody::faddeev {
 
 namespace detail {
 
-/// Inside a core, the channels feel all of its height, so it is levelled only deep in a hard wall.
+/// Inside a core, the channels feel all of its height, so it is capped only deep in a hard wall.
 inline constexpr double channel_opacity = 1e10;
 
 /// Whether a pair stays in a hard wall at every angle, or where its formula fails.
-[[nodiscard]] inline bool is_walled_in(const Survey& survey, double radius) {
-    constexpr double hard = 1e-5 * surveying::ReducedPotential::wall_strength;
+[[nodiscard]] inline bool is_walled_in(const AnalyzedPotential& analyzed, double radius) {
+    constexpr double hard = 1e-5 * analysis::ReducedPotential::wall_strength;
     const double longest = std::numbers::sqrt2 * radius;
-    return longest <= survey.core_radius() || longest * longest * survey(longest) > hard;
+    return longest <= analyzed.core_radius() || longest * longest * analyzed(longest) > hard;
 }
 
 /// The largest difference, relative to |lambda| + 4.
@@ -40,21 +40,21 @@ inline constexpr double channel_opacity = 1e10;
 /// errors are too often alike, since the exchange is not variational.
 inline constexpr double check_density = 1.5;
 
-/// How many elements should replace each, so that the roughest gain a factor in accuracy.
-[[nodiscard]] inline std::vector<double> channel_counts(std::vector<double> roughness,
+/// How many elements should replace each, so that the largest error indicator falls by `gain`.
+[[nodiscard]] inline std::vector<double> channel_counts(std::vector<double> indicators,
                                                         double gain) {
     constexpr double most = 3;  // the law of convergence does not hold on a mesh that needs more
-    const double goal = std::ranges::max(roughness) / gain;
-    for (double& value : roughness)
+    const double goal = std::ranges::max(indicators) / gain;
+    for (double& value : indicators)
         value = value > 0
                     ? std::clamp(std::pow(value / goal, 0.5 / degree), 1 / check_density, most)
                     : 1;
-    return roughness;
+    return indicators;
 }
 
-/// Solves on a mesh and on a denser one. While they disagree, it adds elements where the channels
-/// are rough.
-[[nodiscard]] inline Channels converge_channels(const Survey& survey, double radius,
+/// Solves on a mesh and on a denser one. While they disagree, it adds elements where the error
+/// indicators are large.
+[[nodiscard]] inline Channels converge_channels(const AnalyzedPotential& analyzed, double radius,
                                                 const AdiabaticOptions& options) {
     constexpr std::size_t max_elements = 200;  // the matrix is dense
     constexpr int max_rounds = 10;
@@ -63,10 +63,10 @@ inline constexpr double check_density = 1.5;
     Channels channels{{"the channels did not converge"},
                       radius,
                       std::vector(options.channels, std::numeric_limits<double>::quiet_NaN()),
-                      survey.hbar2_over_m(),
+                      analyzed.hbar2_over_m(),
                       std::numeric_limits<double>::infinity()};
     const double aim = options.tolerance / safety;
-    const AngularEquation equation(survey, radius, options.channels);
+    const AngularEquation equation(analyzed, radius, options.channels);
     Edges mesh = equation.first_mesh();
     for (int round = 0; round < max_rounds && mesh.size() <= max_elements; ++round) {
         const Edges denser = equation.divided(mesh, std::vector(mesh.size() - 1, check_density));
@@ -80,7 +80,7 @@ inline constexpr double check_density = 1.5;
             channels.failure.clear();
             break;
         }
-        mesh = equation.divided(denser, channel_counts(fine.roughness, error / aim));
+        mesh = equation.divided(denser, channel_counts(fine.indicators, error / aim));
     }
     return channels;
 }
@@ -89,10 +89,10 @@ inline constexpr double check_density = 1.5;
 
 THREEBODY_HEAVY std::vector<double> adiabatic_radii(const PairPotential& potential) {
     constexpr double clearance = 1.1;  // just outside a wall, the channels rise without bound
-    const detail::Survey survey(potential, detail::channel_opacity);
-    double first = survey.range() / 20;
-    while (detail::is_walled_in(survey, first / clearance)) first *= clearance;
-    return detail::default_radii(first, 500 * survey.range());
+    const detail::AnalyzedPotential analyzed(potential, detail::channel_opacity);
+    double first = analyzed.range() / 20;
+    while (detail::is_walled_in(analyzed, first / clearance)) first *= clearance;
+    return detail::default_radii(first, 500 * analyzed.range());
 }
 
 THREEBODY_HEAVY std::vector<Channels> adiabatic(const PairPotential& potential,
@@ -106,17 +106,17 @@ THREEBODY_HEAVY std::vector<Channels> adiabatic(const PairPotential& potential,
     require(options.tolerance >= 1e-10 && options.tolerance <= 0.1,
             "adiabatic: the tolerance must lie in [1e-10, 0.1]");
     require_threshold(potential);
-    const Survey survey(potential, channel_opacity);
+    const AnalyzedPotential analyzed(potential, channel_opacity);
     for (const double radius : radii) {
-        require(radius > 1e-9 * survey.range() && radius < 1e9 * survey.range(),
+        require(radius > 1e-9 * analyzed.range() && radius < 1e9 * analyzed.range(),
                 "adiabatic: a radius must lie within a factor of 1e9 of the potential's range, ",
-                survey.range());
-        require(!is_walled_in(survey, radius), "adiabatic: at R = ", radius,
+                analyzed.range());
+        require(!is_walled_in(analyzed, radius), "adiabatic: at R = ", radius,
                 ", every pair is inside the hard core of the potential");
     }
     std::vector<Channels> result(radii.size());
     const auto solve = [&](std::size_t i) {
-        result[i] = converge_channels(survey, radii[i], options);
+        result[i] = converge_channels(analyzed, radii[i], options);
         result[i].offset = potential.offset;
     };
     parallel_for(radii.size(), solve, progress);

@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <utility>
 
+#include <threebody/faddeev/detail/pair/solver.hpp>
+#include <threebody/faddeev/detail/pair/table_errors.hpp>
 #include <threebody/faddeev/detail/pair/waves.hpp>
-#include <threebody/faddeev/detail/pair_solver.hpp>
-#include <threebody/faddeev/detail/variant_shifts.hpp>
 #include <threebody/faddeev/dimer.hpp>
 #include <threebody/numerics/root.hpp>
 
@@ -19,12 +19,12 @@ THREEBODY_HEAVY Dimers dimers(const PairPotential& potential, const DimerOptions
     require(options.tolerance >= 1e-13 && options.tolerance <= 0.1,
             "dimers: the tolerance must lie in [1e-13, 0.1]");
     const Progress working = unknown_stage_of(progress);
-    const Survey survey(potential, pair_opacity);
-    auto [result, equation] = refine_pair(survey, options, potential.last_value, working);
+    const AnalyzedPotential analyzed(potential, pair_opacity);
+    auto [result, equation] = refine_pair(analyzed, options, potential.last_value, working);
     require(equation.has_value(), "dimers: the potential needs too fine a mesh");
 
     if (!potential.variants.empty())
-        add_table_errors(result, potential, survey, *equation, working);
+        add_table_errors(result, potential, analyzed, *equation, working);
     const auto undetermined = std::ranges::find_if(
         result.levels, [&](const Level& level) { return !is_determined(potential, level); });
     result.levels.erase(undetermined, result.levels.end());
@@ -41,7 +41,7 @@ THREEBODY_HEAVY Dimers dimers(const PairPotential& potential, const DimerOptions
 }
 
 THREEBODY_HEAVY double range(const PairPotential& potential) {
-    return detail::Survey(potential, detail::pair_opacity).range();
+    return detail::AnalyzedPotential(potential, detail::pair_opacity).range();
 }
 
 THREEBODY_HEAVY double unitary_strength(const PairPotential& potential, std::size_t level,
@@ -58,22 +58,22 @@ THREEBODY_HEAVY double unitary_strength(const PairPotential& potential, std::siz
          ++attempt) {
         report(progress);
         const PairPotential trial = scaled(potential, factor);
-        const Survey survey(trial, pair_opacity);
-        require(survey.falls_faster_than(3),
+        const AnalyzedPotential analyzed(trial, pair_opacity);
+        require(analyzed.falls_faster_than(3),
                 "unitary_strength: the potential must fall faster than 1/r^3");
-        require(survey.bottom().u < 0, "unitary_strength: the potential is nowhere attractive");
-        Edges edges = pair_mesh(survey, survey.panels().back());
+        require(analyzed.bottom().u < 0, "unitary_strength: the potential is nowhere attractive");
+        Edges edges = pair_mesh(analyzed, analyzed.panels().back());
         for (int i = 0; i < halvings; ++i) edges = halved(edges);
-        const PairEquation equation(survey, edges);
+        const PairEquation equation(analyzed, edges);
         const auto binds = [&](double step) {
             return std::cmp_greater(equation.count_bound(step), level);
         };
         const double step = bisect(binds, {1 / max_step, max_step}).high;
-        factor *= step;
         if (halvings > 1 && std::abs(step - 1) < settled) {
             report(progress, 1);
-            return factor;
+            return factor * equation.critical_factor(step);
         }
+        factor *= step;
         if (std::abs(step - 1) < near) ++halvings;
     }
     throw NotConverged("unitary_strength: the strength did not converge");

@@ -5,11 +5,12 @@
 #include <cstddef>
 #include <numbers>
 
+#include <threebody/numerics/eigen.hpp>
+// After the header above, which must be the first to include Eigen.
 #include <Eigen/LU>
 
 #include <threebody/faddeev/inverse_square.hpp>
 #include <threebody/numerics/checks.hpp>
-#include <threebody/numerics/eigen.hpp>
 #include <threebody/numerics/root.hpp>
 
 namespace threebody::faddeev {

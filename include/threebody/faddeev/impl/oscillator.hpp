@@ -5,8 +5,8 @@
 #include <functional>
 #include <vector>
 
-#include <threebody/faddeev/detail/oscillator_ground.hpp>
-#include <threebody/faddeev/detail/oscillator_space.hpp>
+#include <threebody/faddeev/detail/oscillator/ground_state.hpp>
+#include <threebody/faddeev/detail/oscillator/space.hpp>
 #include <threebody/faddeev/oscillator.hpp>
 #include <threebody/numerics/checks.hpp>
 #include <threebody/numerics/parallel.hpp>
@@ -61,7 +61,7 @@ template <class Space>
             const double norm = 2 * hw * static_cast<double>(shells) +
                                 3 * pairs[i].topLeftCorner(shells, shells).norm();
             const double energy =
-                descend(hamiltonian, hw / static_cast<double>(shells), norm, state);
+                ground_state(hamiltonian, hw / static_cast<double>(shells), norm, state);
             const double square = state.dot(squares.times(-1, shells, state)) * hbar2_over_m / hw;
             table[static_cast<std::size_t>(shells - least) * count + i] = {
                 2 * static_cast<int>(shells - 1), hw, energy,

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/faddeev/detail/placeholders.hpp>
-#include <threebody/faddeev/detail/table_curve.hpp>
+#include <threebody/faddeev/detail/table/curve.hpp>
+#include <threebody/faddeev/detail/table/placeholders.hpp>
 #include <threebody/faddeev/tabulated.hpp>
 #include <threebody/numerics/lanes.hpp>
 #include <threebody/numerics/sample_noise.hpp>

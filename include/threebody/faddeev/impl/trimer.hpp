@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include <threebody/faddeev/detail/method_choice.hpp>
+#include <threebody/faddeev/detail/system/method_choice.hpp>
 #include <threebody/faddeev/detail/system/options.hpp>
 #include <threebody/faddeev/detail/system/pair_properties.hpp>
 #include <threebody/faddeev/trimer.hpp>
@@ -12,7 +12,7 @@ namespace threebody::faddeev {
 
 namespace detail {
 
-/// Leaves out the levels that hang on a threshold which a table does not give.
+/// Leaves out the levels that depend on a threshold which a table does not give.
 inline void keep_determined(const PairPotential& potential, double dimer, Trimers& result) {
     if (potential.threshold_known()) return;
     const auto count = std::ranges::find_if_not(result.levels,

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/faddeev/detail/axis.hpp>
+#include <threebody/faddeev/detail/basis/axis.hpp>
 #include <threebody/faddeev/wave_table.hpp>
 #include <threebody/numerics/parallel.hpp>
 
@@ -82,7 +82,7 @@ struct Extent {
                                              const Edges& angles, const Progress& progress) {
     // The axis runs from a cosine of 1, and leaves out that end, which a Lobatto rule needs.
     const Axis axis(angles, Axis::End::free);
-    std::vector<Sample> cosines{{1, axis.half(0) * element().weights[0]}};
+    std::vector<QuadraturePoint> cosines{{1, axis.half(0) * element().weights[0]}};
     for (Index i = 0; i < axis.size(); ++i)
         cosines.insert(cosines.begin(),
                        {std::max(0.0, 1 - axis.nodes()[i]), std::pow(axis.roots()[i], 2)});

@@ -7,148 +7,168 @@
 #include <utility>
 #include <vector>
 
-#include <Eigen/LU>
-
 #include <threebody/faddeev/detail/control/state.hpp>
+#include <threebody/numerics/krylov.hpp>
 
-// Newton's method for the levels of one plane. Close levels are solved together, as an invariant
+// Newton's method for the levels of one grid. Close levels are solved together, as an invariant
 // subspace, so that they neither merge nor trade places.
 
 namespace threebody::faddeev::detail {
 
 /// One step for one state of a cluster: the change d of its amplitudes, at right angles to the
-/// cluster, and the numbers c with (H - e) (state + d) = -sum_j c_j state_j.
+/// cluster, and the multipliers c with (H - e) (state + d) = -sum_j c_j state_j. For a single
+/// state, c is the decrease of its energy.
+///
+/// GMRES solves for both as one vector, whose part within the span of the cluster stands for c.
 class NewtonStep {
 public:
     /// `accuracy` is absolute.
-    NewtonStep(const Equation& equation, std::span<const State> cluster, std::size_t own,
+    NewtonStep(const FaddeevEquation& equation, std::span<const State> cluster, std::size_t own,
                double accuracy)
-        : depth_(equation.threshold() - cluster[own].energy),
-          accuracy_(accuracy),
-          scales_(equation.scales(cluster[own].energy)),
-          states_(equation.plane().size(), std::ssize(cluster)) {
-        for (Index j = 0; const State& state : cluster)
-            states_.col(j++) = equation.to_modes(state.coefficients, scales_.cwiseInverse());
-        // The part of the unknown along the cluster stands for c, whose effect on the equation is
-        // `pushes`. For one state, their overlap is the inverse of the mean of d - e.
-        const RoughMatrix pushes = scales_.cwiseAbs2().reshaped().asDiagonal() * states_;
-        const Matrix gram = states_.transpose().lazyProduct(states_).cast<double>();
-        const Matrix overlaps = states_.transpose().lazyProduct(pushes).cast<double>();
-        const Eigen::PartialPivLU<Matrix> to_parts(gram);
-        const Eigen::PartialPivLU<Matrix> to_falls(overlaps);
+        : depth_(equation.threshold() - cluster[own].energy), accuracy_(accuracy) {
+        const Amplitudes scales = equation.scales(cluster[own].energy);
+        // The cluster, and what each state adds to the scaled equation as a term c_j state_j.
+        Vectors states;
+        Vectors sources;
+        for (const State& state : cluster) {
+            states.push_back(equation.to_modes(state.coefficients, scales.cwiseInverse()));
+            sources.push_back(Amplitudes(scales.cwiseProduct(scales)).cwiseProduct(states.back()));
+        }
+        const Matrix gram = overlap_matrix(states, states);
+        const Matrix couplings = overlap_matrix(states, sources);
+        const Eigensystem for_parts = eigensystem(gram);
+        const Eigensystem for_multipliers = eigensystem(couplings);
         const auto index = static_cast<Index>(own);
         length_ = std::sqrt(gram(index, index));
-        overlap_ = overlaps(index, index) / gram(index, index);
+        inverse_energy_ = couplings(index, index) / gram(index, index);
         const Amplitudes residual = equation.to_modes(
-            equation.residual(cluster[own].coefficients, cluster[own].energy), scales_);
-        start_ = residual.norm() / length_;
+            equation.residual(cluster[own].coefficients, cluster[own].energy), scales);
+        first_residual_ = residual.norm() / length_;
 
-        const auto products = [&](const Amplitudes& x) {
-            return Vector(states_.transpose().lazyProduct(x).cast<double>());
+        std::vector<Vector> basis_multipliers;  // c for each vector of the Krylov space
+        const auto apply = [&](const Amplitudes& x) {
+            const Vector along = overlaps(states, x);
+            const Amplitudes change = minus(x, solve_with(for_parts, along), states);
+            basis_multipliers.push_back(solve_with(for_multipliers, along));
+            return minus(equation.kernel(change, scales) + (x - change), basis_multipliers.back(),
+                         sources);
         };
-        const auto across = [&](const Amplitudes& x, const Vector& along) {
-            return Amplitudes(x - states_ * Vector(to_parts.solve(along)).cast<float>());
+        const auto enough = [&](const Vector& coefficients, double left) {
+            multipliers_ = Vector::Zero(gram.cols());
+            for (Index k = 0; const Vector& of_basis : basis_multipliers)
+                multipliers_ += coefficients[k++] * of_basis;
+            history_.push_back(multipliers_[index]);
+            return is_enough(coefficients.norm() / length_, left / length_);
         };
-        std::vector<Vector> falls;  // c for each vector of the Krylov space
-        const Amplitudes solution = solve_fixed_point<float>(
-            [&](const Amplitudes& x) {
-                const Vector along = products(x);
-                const Amplitudes change = across(x, along);
-                const Vector& fall = falls.emplace_back(to_falls.solve(along));
-                return Amplitudes(equation.kernel(change, scales_) + (x - change) -
-                                  pushes * fall.cast<float>());
-            },
-            -residual, krylov_limit(equation),
-            [&](const Vector& coefficients, double left) {
-                falls_ = Vector::Zero(states_.cols());
-                for (Index k = 0; const Vector& fall : falls) falls_ += coefficients[k++] * fall;
-                history_.push_back(falls_[index]);
-                return is_enough(coefficients.norm() / length_, left / length_);
-            });
-        change_ = equation.to_nodes(across(solution, products(solution)), scales_);
+        const Amplitudes solution = gmres<float>(apply, -residual, krylov_limit(equation), enough);
+        change_ = equation.to_nodes(
+            minus(solution, solve_with(for_parts, overlaps(states, solution)), states), scales);
     }
 
     /// d, on the nodes.
     [[nodiscard]] const Matrix& change() const { return change_; }
-    /// c. For one state it is the fall of the energy.
-    [[nodiscard]] const Vector& falls() const { return falls_; }
-    /// Of the state's amplitudes.
+    /// c.
+    [[nodiscard]] const Vector& multipliers() const { return multipliers_; }
+    /// The length of the state's amplitudes.
     [[nodiscard]] double length() const { return length_; }
     /// Whether this step brings the energy to its accuracy.
     [[nodiscard]] bool is_last() const { return last_; }
 
 private:
-    static constexpr double kernel_rounding = 1e-5;
-    static constexpr double least_residual = 1e-13;
+    using Vectors = std::vector<Amplitudes>;
+
+    static constexpr double kernel_rounding = 1e-5;  ///< relative, in single precision
+    static constexpr double least_residual = 1e-13;  ///< relative, in double precision
     /// In a core, the residual is mostly in components that cancel, and the energy settles first.
-    /// It is trusted with so many times the safe residual, once it has stood still for some steps.
-    static constexpr double lenience = 1e3;
+    /// So a residual may be this many times too large, once the energy has stood still for some
+    /// steps.
+    static constexpr double residual_allowance = 1e3;
     static constexpr std::size_t still_steps = 5;
-    /// No step need reduce the residual below this share of what the next would start with.
+    /// The forcing term of the inexact Newton method: no step need reduce the residual below this
+    /// share of what the next would start with.
     static constexpr double forcing = 0.1;
 
-    /// Whether GMRES may stop, at this size of the step and of the residual that is left.
+    [[nodiscard]] static Vector overlaps(const Vectors& vectors, const Amplitudes& x) {
+        Vector result(std::ssize(vectors));
+        for (Index j = 0; const Amplitudes& vector : vectors) result[j++] = vector.dot(x);
+        return result;
+    }
+
+    [[nodiscard]] static Matrix overlap_matrix(const Vectors& left, const Vectors& right) {
+        Matrix result(std::ssize(left), std::ssize(right));
+        for (Index j = 0; const Amplitudes& vector : right)
+            result.col(j++) = overlaps(left, vector);
+        return result;
+    }
+
+    /// x minus a combination of the vectors.
+    [[nodiscard]] static Amplitudes minus(Amplitudes x, const Vector& factors,
+                                          const Vectors& vectors) {
+        for (Index j = 0; const Amplitudes& vector : vectors)
+            x -= static_cast<float>(factors[j++]) * vector;
+        return x;
+    }
+
+    /// Whether GMRES may stop, at this relative size of the step and of the residual that is left.
     bool is_enough(double step, double left) {
-        const double safe = std::max(accuracy_ * overlap_, least_residual);
+        // A residual that moves the energy by no more than its accuracy.
+        const double safe = std::max(accuracy_ * inverse_energy_, least_residual);
         const auto recent = std::ranges::minmax(
             std::span(history_).last(std::min(history_.size(), still_steps + history_.size() / 4)));
         const bool settled =
-            left < safe || (left < lenience * safe && history_.size() > still_steps &&
+            left < safe || (left < residual_allowance * safe && history_.size() > still_steps &&
                             recent.max - recent.min < accuracy_);
-        const double fall = falls_.norm();
-        const double nonlinear = fall * (step + fall / depth_ + kernel_rounding);
-        last_ = settled && nonlinear < accuracy_ && kernel_rounding * start_ < lenience * safe;
-        return settled || left < std::min(forcing * start_, std::max(forcing * nonlinear * overlap_,
-                                                                     kernel_rounding * start_));
+        // The error of the energy that even an exact solution of the linear equation leaves.
+        const double shift = multipliers_.norm();
+        const double nonlinear = shift * (step + shift / depth_ + kernel_rounding);
+        last_ = settled && nonlinear < accuracy_ &&
+                kernel_rounding * first_residual_ < residual_allowance * safe;
+        return settled || left < std::min(forcing * first_residual_,
+                                          std::max(forcing * nonlinear * inverse_energy_,
+                                                   kernel_rounding * first_residual_));
     }
 
-    double depth_;
+    double depth_;  ///< below the threshold
     double accuracy_;
-    RoughMatrix scales_;
-    RoughMatrix states_;  ///< the amplitudes of the cluster
     double length_;
-    double overlap_;
-    double start_;  ///< the first residual
-    std::vector<double> history_;
-    Vector falls_;
+    double inverse_energy_;  ///< one over the state's mean of T + U - e
+    double first_residual_;
+    std::vector<double> history_;  ///< of the state's own multiplier, at each step of GMRES
+    Vector multipliers_;
     Matrix change_;
     bool last_ = false;
 };
 
-/// Turns a cluster into the eigenvectors of the matrix of depths that it has, deepest first, and
-/// returns the eigenvalues.
+/// Rotates a cluster to the eigenvectors of `depths`, the matrix of threshold - H in its span,
+/// deepest first. Returns the eigenvalues.
 [[nodiscard]] inline std::vector<double> diagonalize(std::span<State> cluster,
                                                      const Matrix& depths) {
+    // Any basis will do for a degenerate level, but its eigenvectors may be nearly parallel.
+    constexpr double nearly_parallel = 0.9;
     if (cluster.size() == 1) return {depths(0, 0)};
-    Matrix padded = Matrix::Zero(depths.rows() + 1, depths.cols());
-    padded.topRows(depths.rows()) = depths;
-    const std::vector<Ritz> pairs = leading_pairs(padded, cluster.size());
+    std::vector<Ritz> pairs = leading_pairs(depths, cluster.size());
     std::vector<double> values;
-    Matrix turn(depths.rows(), depths.cols());
-    for (const Ritz& pair : pairs) {
-        // Any basis will do for a degenerate level, but its eigenvectors may be nearly parallel.
-        constexpr double nearly_parallel = 0.9;
-        const auto j = std::ssize(values);
-        turn.col(j) = pair.coefficients;
-        for (Index i = 0; i < j; ++i) {
-            const double cosine = turn.col(i).dot(turn.col(j));
-            if (std::abs(cosine) > nearly_parallel)
-                turn.col(j) = (turn.col(j) - cosine * turn.col(i)).normalized();
+    for (Ritz& pair : pairs) {
+        for (const Ritz& earlier : std::span(pairs).first(values.size())) {
+            const double cosine = earlier.coefficients.dot(pair.coefficients);
+            if (std::abs(cosine) <= nearly_parallel) continue;
+            pair.coefficients -= cosine * earlier.coefficients;
+            pair.coefficients.normalize();
         }
         values.push_back(pair.value);
     }
     const std::vector<State> before(cluster.begin(), cluster.end());
-    for (Index j = 0; State & state : cluster) {
+    for (std::size_t j = 0; State & state : cluster) {
         state.coefficients.setZero();
         for (Index i = 0; const State& old : before)
-            state.coefficients += turn(i++, j) * old.coefficients;
+            state.coefficients += pairs[j].coefficients[i++] * old.coefficients;
         ++j;
     }
     return values;
 }
 
-/// Solves for one cluster. Returns false if a level leaves through the threshold.
-[[nodiscard]] inline bool polish_cluster(const Equation& equation, std::span<State> cluster,
+/// Solves for one cluster. Returns false if a level becomes unbound.
+[[nodiscard]] inline bool polish_cluster(const FaddeevEquation& equation, std::span<State> cluster,
                                          double accuracy) {
     constexpr int max_steps = 20;
     // The box follows from the depth, so that needs a few digits however small it is.
@@ -167,18 +187,21 @@ private:
             const double depth = threshold - state.energy;
             const NewtonStep step(equation, cluster, changes.size(),
                                   std::min(-accuracy * state.energy, depth_accuracy * depth));
-            depths.col(i) = step.falls();
+            depths.col(i) = step.multipliers();
             depths(i, i) += depth;
             lengths[i++] = step.length();
             changes.push_back(step.change());
             last = last && step.is_last();
         }
-        if (!depths.allFinite()) throw NotConverged("Newton's method broke down");
-        for (std::size_t i = 0; i < cluster.size(); ++i)
-            cluster[i].coefficients =
-                (cluster[i].coefficients + changes[i]) / lengths[static_cast<Index>(i)];
-        const std::vector<double> wanted = diagonalize(
-            cluster, lengths.asDiagonal() * depths * lengths.cwiseInverse().asDiagonal());
+        if (!std::isfinite(depths.sum())) throw NotConverged("Newton's method broke down");
+        // The new states are normalised, and the matrix with them.
+        for (Index i = 0; State & state : cluster) {
+            state.coefficients += changes[static_cast<std::size_t>(i)];
+            state.coefficients /= lengths[i];
+            for (Index j = 0; j < depths.cols(); ++j) depths(i, j) *= lengths[i] / lengths[j];
+            ++i;
+        }
+        const std::vector<double> wanted = diagonalize(cluster, depths);
         for (std::size_t i = 0; i < cluster.size(); ++i) {
             const double half = (threshold - cluster[i].energy) / 2;
             const double depth =
@@ -192,29 +215,29 @@ private:
     throw NotConverged("Newton's method did not settle");
 }
 
-/// Brings states, ordered by energy, to this relative accuracy. Returns how many of them held: from
-/// there on, one has left through the threshold or become its neighbour.
-[[nodiscard]] inline std::size_t polish(const Equation& equation, std::span<State> states,
+/// Brings states, ordered by energy, to this relative accuracy. Returns how many of them, from the
+/// lowest, have converged: the next has become unbound, or has turned into its neighbour.
+[[nodiscard]] inline std::size_t polish(const FaddeevEquation& equation, std::span<State> states,
                                         double accuracy) {
-    // Levels belong to one cluster if their depths differ by less.
+    // Levels belong to one cluster if their depths differ by less than this share.
     constexpr double close = 0.08;
     const auto depth = [&](std::size_t i) { return equation.threshold() - states[i].energy; };
     std::vector<std::size_t> ends;
     for (std::size_t i = 1; i <= states.size(); ++i) {
         if (i == states.size() || depth(i) < (1 - close) * depth(i - 1)) ends.push_back(i);
     }
-    std::size_t held = 0;
+    std::size_t converged = 0;
     for (const std::size_t end : ends) {
-        if (!polish_cluster(equation, states.subspan(held, end - held), accuracy)) break;
-        held = end;
+        if (!polish_cluster(equation, states.subspan(converged, end - converged), accuracy)) break;
+        converged = end;
     }
-    std::ranges::stable_sort(states.first(held), {}, &State::energy);
-    for (std::size_t i = 1; i < held; ++i) {
+    std::ranges::sort(states.first(converged), {}, &State::energy);
+    for (std::size_t i = 1; i < converged; ++i) {
         for (std::size_t j = 0; j < i; ++j) {
             if (depth(i) > (1 - close) * depth(j) && is_same(states[i], states[j])) return i;
         }
     }
-    return held;
+    return converged;
 }
 
 }  // namespace threebody::faddeev::detail

@@ -5,7 +5,8 @@
 #include <limits>
 #include <vector>
 
-#include <threebody/faddeev/detail/rules.hpp>
+#include <threebody/faddeev/detail/basis/algebra.hpp>
+#include <threebody/numerics/root.hpp>
 
 namespace threebody::faddeev::detail {
 
@@ -14,7 +15,7 @@ namespace threebody::faddeev::detail {
     return waves < 3 ? waves + 1 : waves + std::max<Index>(2, (waves + 3) / 4);
 }
 
-/// What more and more waves add to an energy, and what the rest will add.
+/// The partial-wave series of an energy, and the extrapolation of its rest.
 class WaveSeries {
 public:
     /// Records the change from `before` to `after` waves.
@@ -27,17 +28,18 @@ public:
         // step bore out its prediction tells which this is.
         error_ = steps_.size() < 3
                      ? std::max(std::abs(rest_), std::abs(change))
-                     : std::max(std::abs(rest_ - expected), least_doubt * std::abs(rest_));
+                     : std::max(std::abs(rest_ - expected), least_uncertainty * std::abs(rest_));
     }
 
+    /// What all further waves are predicted to add.
     [[nodiscard]] double rest() const { return rest_; }
 
-    /// Of the energy with its rest.
+    /// The error of the energy with that rest added.
     [[nodiscard]] double error() const { return error_; }
 
 private:
     /// No prediction of the rest is trusted to better than this share of it.
-    static constexpr double least_doubt = 0.25;
+    static constexpr double least_uncertainty = 0.25;
 
     struct Step {
         double from;
@@ -53,15 +55,12 @@ private:
         constexpr double slowest = 2;
         constexpr double fastest = 20;
         constexpr double precision = 1e-3;
-        double low = slowest;
-        double high = fastest;
-        while (high - low > precision) {
-            const double p = (low + high) / 2;
-            (std::abs(second.change) * fall(first, p) < std::abs(first.change) * fall(second, p)
-                 ? low
-                 : high) = p;
-        }
-        return second.change * std::pow(second.to, -low) / fall(second, low);
+        const auto is_too_fast = [&](double p) {
+            return !(std::abs(second.change) * fall(first, p) <
+                     std::abs(first.change) * fall(second, p));
+        };
+        const double power = bisect(is_too_fast, {slowest, fastest}, precision).low;
+        return second.change * std::pow(second.to, -power) / fall(second, power);
     }
 
     std::vector<Step> steps_;

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/faddeev/detail/pair_equation.hpp>
+#include <threebody/faddeev/detail/pair/equation.hpp>
 #include <threebody/faddeev/dimer_types.hpp>
 #include <threebody/numerics/progress.hpp>
 

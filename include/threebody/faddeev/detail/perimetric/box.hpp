@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include <threebody/faddeev/detail/perimetric/lagrange_mesh.hpp>
-#include <threebody/faddeev/detail/problem.hpp>
+#include <threebody/faddeev/detail/system/problem.hpp>
 
 namespace threebody::faddeev::detail {
 
@@ -16,32 +16,35 @@ namespace threebody::faddeev::detail {
 class PerimetricBox {
 public:
     struct Plan {
-        double depth;            ///< of the shallowest level
-        double decay;            ///< the box ends where that has fallen by exp(-decay)
-        double least_outer = 0;  ///< if set, the box is for a state at the threshold too
+        double depth;  ///< of the shallowest level
+        double decay;  ///< the box ends where that has fallen by exp(-decay)
+                       /// If set, the box reaches from 0 to here, for a state at the threshold.
+        double least_outer = 0;
     };
 
     /// `dimer` is the lowest two-body energy, or 0.
     PerimetricBox(const Problem& problem, double dimer)
         : dimer_(dimer), free_channel_(dimer < 0 && problem.pair->falls_faster_than(3)) {
-        const Survey& pair = *problem.pair;
+        const AnalyzedPotential& pair = *problem.pair;
         const double binding = std::max(-dimer, 4 / (pair.range() * pair.range()));
         depth_ = std::clamp(-pair.bottom().u, 0.0, deepest_well * binding);
         scale_ = scale_per_radius * (depth_ > 0 ? pair.reach(depth_ / 2, 0) : pair.range());
         range_ = std::max(pair.range(), scale_);
         narrowest_ = pair.narrowest();
         double end = std::max(pair.reach(negligible * binding, 0), scale_);
-        if (const Survey* force = problem.three_body_shape) {
+        if (const AnalyzedPotential* force = problem.analyzed_three_body) {
             scale_ = std::min(scale_, scale_per_radius * force->range());
             range_ = std::max(range_, force->range());
             free_channel_ = free_channel_ && force->falls_faster_than(3);
             end = std::max(end, force->range());
         }
-        x_ = scale_ * Eigen::ArrayXd::LinSpaced(samples, 0, std::asinh(2 * end / scale_)).sinh();
+        const double step = std::asinh(2 * end / scale_) / (samples - 1);
+        for (Index i = 0; i < samples; ++i)
+            x_[i] = scale_ * std::sinh(step * static_cast<double>(i));
         find_floor(problem);
     }
 
-    /// Of all the forces.
+    /// The range of all the forces.
     [[nodiscard]] double range() const { return range_; }
 
     /// A first guess at the depth of the highest of some levels below the threshold.
@@ -64,19 +67,24 @@ public:
     /// The coarsest grid for a plan.
     [[nodiscard]] PerimetricGrid grid(const Plan& plan) const {
         const auto [depth, decay, least_outer] = plan;
-        const Eigen::ArrayXd excess = floor_ - (dimer_ - depth);
-        const Eigen::ArrayXd rate = (excess.max(0) / free_metric).sqrt();
-        const Eigen::Array<bool, Eigen::Dynamic, 1> allowed =
-            excess <= std::max(0.0, excess.minCoeff());
+        // The classically allowed values of x, and the WKB rate of decay outside them.
+        const double energy = dimer_ - depth;
+        const double least_excess = floor_.minCoeff() - energy;
+        const auto is_allowed = [&](Index i) {
+            return floor_[i] - energy <= std::max(0.0, least_excess);
+        };
+        const auto rate = [&](Index i) {
+            return std::sqrt(std::max(floor_[i] - energy, 0.0) / free_metric);
+        };
         Index low = 0;
         Index high = samples - 1;
-        while (!allowed[low]) ++low;
-        while (!allowed[high]) --high;
+        while (!is_allowed(low)) ++low;
+        while (!is_allowed(high)) --high;
         for (double left = decay; low > 0 && left > 0; --low)
-            left -= (x_[low] - x_[low - 1]) * (rate[low] + rate[low - 1]) / 2;
+            left -= (x_[low] - x_[low - 1]) * (rate(low) + rate(low - 1)) / 2;
         double left = decay;
         for (; high + 1 < samples && left > 0; ++high)
-            left -= (x_[high + 1] - x_[high]) * (rate[high] + rate[high + 1]) / 2;
+            left -= (x_[high + 1] - x_[high]) * (rate(high) + rate(high + 1)) / 2;
         PerimetricGrid result{
             .inner = x_[low],
             .outer = x_[high] + std::max(left, 0.0) * std::sqrt(free_metric / depth),
@@ -86,7 +94,7 @@ public:
             result = {.outer = std::max(result.outer, least_outer), .scale = scale_};
 
         // Two points for each wavelength where the motion is fastest, and more for a long tail.
-        const double kinetic = std::max(0.0, 3 * (dimer_ + depth_) - excess.minCoeff());
+        const double kinetic = std::max(0.0, 3 * (dimer_ + depth_) - least_excess);
         const double for_motion =
             spare_points + span(result) * (tail_points + scale_ * std::sqrt(kinetic / free_metric) /
                                                              std::numbers::pi);
@@ -99,8 +107,8 @@ public:
 
 private:
     static constexpr Index samples = 128;
-    /// In units of the binding energy: a singular tip of U counts only so far, and its tail to
-    /// there.
+    /// In units of the dimer's energy: a singular tip of U counts only to this depth, and its tail
+    /// only while it is above this size.
     static constexpr double deepest_well = 4;
     static constexpr double negligible = 1e-3;
     /// The mesh is even to about where U has lost half its depth.
@@ -112,7 +120,7 @@ private:
     /// The least energy at each x. A pair in its well counts with its zero-point energy, which
     /// makes this the threshold far out.
     void find_floor(const Problem& problem) {
-        Eigen::ArrayXXd pairs(samples, samples);
+        Matrix pairs(samples, samples);
         for (Index i = 0; i < samples; ++i) {
             for (Index j = 0; j <= i; ++j) {
                 const double r = std::max((x_[i] + x_[j]) / 2, x_[1] / 4);
@@ -138,9 +146,9 @@ private:
     double depth_;  ///< of the pair's well
     double scale_;
     double range_;
-    double narrowest_;  ///< feature of U
-    Eigen::ArrayXd x_;
-    Eigen::ArrayXd floor_;
+    double narrowest_;            ///< the width of the narrowest feature of U
+    Vector x_ = Vector(samples);  ///< samples of one coordinate
+    Vector floor_;                ///< the least energy at each
 };
 
 }  // namespace threebody::faddeev::detail

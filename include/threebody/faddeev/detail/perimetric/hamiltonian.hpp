@@ -9,7 +9,7 @@
 #include <threebody/faddeev/detail/perimetric/lagrange_mesh.hpp>
 #include <threebody/faddeev/detail/perimetric/pair_energies.hpp>
 #include <threebody/faddeev/detail/perimetric/triangles.hpp>
-#include <threebody/faddeev/detail/problem.hpp>
+#include <threebody/faddeev/detail/system/problem.hpp>
 
 namespace threebody::faddeev::detail {
 
@@ -27,20 +27,17 @@ public:
         couplings_.reserve(static_cast<std::size_t>(size()));
         for_triangles(points(), [&](Index number, const Corners& nodes) {
             const auto [i, j, k] = nodes;
-            const Eigen::Array3d r = pair_distances(mesh_.nodes()(nodes));
-            const double volume = multiplicity(nodes) * r.prod() * mesh_.weights()(nodes).prod();
+            const Triple r = pair_distances(at_corners(mesh_.nodes(), nodes));
+            const double volume = multiplicity(nodes) * product_of(r) *
+                                  product_of(at_corners(mesh_.weights(), nodes));
             roots_[number] = std::sqrt(volume);
-            potential_[number] = pair(j, k) + pair(i, k) + pair(i, j) +
-                                 (problem.three_body ? problem.three_body(hyperradius(r)) : 0);
-            const Metric metric(r);
-            const Coupling& added =
-                couplings_.emplace_back(Coupling{{cell(i, j, k), cell(j, i, k), cell(k, i, j)},
-                                                 volume * metric.squares,
-                                                 volume * metric.products});
+            potential_[number] =
+                pair(j, k) + pair(i, k) + pair(i, j) + problem.finite_three_body(hyperradius(r));
+            const Coupling& added = couplings_.emplace_back(
+                Coupling{{cell(i, j, k), cell(j, i, k), cell(k, i, j)}, Metric(r, volume)});
             for (const std::int32_t at : added.cells)
                 triangle_at_[static_cast<std::size_t>(at)] = static_cast<std::int32_t>(number);
         });
-        require(potential_.allFinite(), "trimers: the three-body force is not finite");
     }
 
     [[nodiscard]] const LagrangeMesh& mesh() const { return mesh_; }
@@ -49,7 +46,7 @@ public:
     [[nodiscard]] Index size() const { return triangle_count(points()); }
     /// U + W at each triangle.
     [[nodiscard]] const Vector& potential() const { return potential_; }
-    /// Of the volumes.
+    /// The square roots of the volumes.
     [[nodiscard]] const Vector& roots() const { return roots_; }
 
     /// H times a vector. The derivatives by y and z are those by x at another point.
@@ -58,9 +55,10 @@ public:
         Matrix work(points(), lines());
         for (Index at = 0; const std::int32_t triangle : triangle_at_)
             work(at++) = values[triangle];
-        Matrix slopes = mesh_.slopes() * work;
+        Matrix slopes = matrix_product(mesh_.slopes(), work);
         work.setZero();
-        for (const auto& [cells, squares, products] : couplings_) {
+        for (const auto& [cells, metric] : couplings_) {
+            const auto& [squares, products] = metric;
             const double x = slopes(cells[0]);
             const double y = slopes(cells[1]);
             const double z = slopes(cells[2]);
@@ -68,7 +66,7 @@ public:
             work(cells[1]) += products[2] * x + squares[1] * y + products[0] * z;
             work(cells[2]) += products[1] * x + products[0] * y + squares[2] * z;
         }
-        slopes.noalias() = mesh_.slopes().transpose() * work;
+        slopes = inner_products(mesh_.slopes(), work);
         values.setZero();
         for (Index at = 0; const std::int32_t triangle : triangle_at_)
             values[triangle] += slopes(at++);
@@ -90,8 +88,7 @@ private:
     /// Derivatives are taken along lines in x, which by symmetry are needed only for y <= z.
     struct Coupling {
         std::array<std::int32_t, 3> cells;  ///< on those lines, with each corner of a triangle as x
-        Eigen::Array3d squares;             ///< the metric times the volume
-        Eigen::Array3d products;
+        Metric metric;                      ///< times the volume
     };
 
     [[nodiscard]] Index lines() const { return points() * (points() + 1) / 2; }

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <numbers>
 
-#include <threebody/faddeev/detail/rules.hpp>
+#include <threebody/faddeev/detail/basis/algebra.hpp>
 #include <threebody/faddeev/trimer_grid.hpp>
+#include <threebody/numerics/dense.hpp>
+#include <threebody/numerics/quadrature.hpp>
 
 namespace threebody::faddeev::detail {
 
@@ -28,7 +30,7 @@ inline constexpr double thinning = 2;
 /// exactly so for a particle far from a pair.
 inline constexpr double free_metric = 3;
 
-/// Of such a particle, if a quarter of its wavelength fills the box.
+/// The energy of such a particle, if a quarter of its wavelength fills the box.
 [[nodiscard]] inline double quarter_wave_energy(const PerimetricGrid& grid) {
     return free_metric * std::pow(std::numbers::pi / (2 * grid.outer), 2);
 }
@@ -49,7 +51,9 @@ public:
                                   : std::clamp(face_width / span_, wall_angle, largest_angle)),
           gauss_(size()),
           nodes_(size()),
-          weights_(size()) {
+          weights_(size()),
+          norms_(size()),
+          slopes_(size(), size()) {
         Vector stretch(size());  // dx / dt
         for (Index i = 0; const auto& [t, weight] : gauss_rule(static_cast<int>(size()))) {
             gauss_[i] = t;
@@ -58,17 +62,22 @@ public:
             weights_[i] = weight * stretch[i];
             ++i;
         }
-        Matrix gaps = gauss_.replicate(1, size()) - gauss_.transpose().replicate(size(), 1);
-        gaps.diagonal().setOnes();
-        norms_ = gaps.rowwise().prod();
-        for (Index i = 0; i < size(); ++i) norms_[i] *= envelope(gauss_[i], nodes_[i]);
-        slopes_ = (norms_ * norms_.cwiseInverse().transpose()).cwiseQuotient(gaps);
         for (Index i = 0; i < size(); ++i) {
-            const double ends = 1 / (gauss_[i] - 1) + (grid.inner > 0 ? 1 / (gauss_[i] + 1) : 0);
-            slopes_(i, i) =
-                gaps.row(i).cwiseInverse().sum() - 1 + ends - stretch[i] / (nodes_[i] + grid.scale);
+            norms_[i] = envelope(gauss_[i], nodes_[i]);
+            for (Index j = 0; j < size(); ++j) norms_[i] *= j == i ? 1 : gauss_[i] - gauss_[j];
         }
-        slopes_.array().colwise() /= stretch.array();
+        for (Index i = 0; i < size(); ++i) {
+            // The logarithmic derivative by t of function i: of its envelope, and then of each
+            // factor.
+            double own = 1 / (gauss_[i] - 1) + (grid.inner > 0 ? 1 / (gauss_[i] + 1) : 0) -
+                         stretch[i] / (nodes_[i] + grid.scale);
+            for (Index j = 0; j < size(); ++j) {
+                if (j == i) continue;
+                own += 1 / (gauss_[i] - gauss_[j]);
+                slopes_(i, j) = norms_[i] / norms_[j] / (gauss_[i] - gauss_[j]) / stretch[i];
+            }
+            slopes_(i, i) = own / stretch[i];
+        }
     }
 
     [[nodiscard]] const PerimetricGrid& grid() const { return grid_; }
@@ -89,7 +98,7 @@ public:
         return grid_.scale * std::sinh(thinning * std::sinh(s / thinning));
     }
 
-    /// The reverse.
+    /// t at x.
     [[nodiscard]] double reference(double x) const {
         const double turned = angles() * (stretched(x, grid_.scale) - first_) / span_;
         return 2 * (std::cos(opening_) - std::cos(opening_ + turned)) / cosines() - 1;
@@ -152,8 +161,7 @@ template <class T>
     for (int axis = 0; axis < 3; ++axis) {
         const Eigen::Map<const MatrixOf<T>> lines(cube.data(), matrix.rows(),
                                                   cube.size() / matrix.rows());
-        MatrixOf<T> turned = lines.transpose() * matrix;
-        cube.swap(turned);
+        cube = inner_products(lines, matrix);  // this also makes the next axis the first
     }
     cube.resize(matrix.cols(), matrix.cols() * matrix.cols());
     return cube;

@@ -9,29 +9,29 @@
 #include <utility>
 #include <vector>
 
-#include <threebody/faddeev/detail/lobpcg.hpp>
-#include <threebody/faddeev/detail/perimetric/mesh_wave.hpp>
 #include <threebody/faddeev/detail/perimetric/preconditioner.hpp>
+#include <threebody/faddeev/detail/perimetric/wave.hpp>
+#include <threebody/numerics/lobpcg.hpp>
 #include <threebody/random.hpp>
 
 namespace threebody::faddeev::detail {
 
-/// The lowest eigenpairs on one perimetric grid, and a few more that guard them.
-class MeshLevels {
+/// The lowest eigenpairs on one perimetric grid, and a few more as guard vectors for LOBPCG.
+class PerimetricLevels {
 public:
-    /// What the iteration may leave of an energy and of a radius, as shares.
+    /// The relative errors that the iteration may leave.
     struct Accuracy {
         double of_energy;
-        double of_spacing;
-        double of_radius;  ///< for a halo, times its energy over its depth
+        double of_spacing;  ///< the error of an energy again, against the spacing of the levels
+        double of_radius;   ///< for a halo, times its energy over its depth
     };
 
     /// Enough to tell where the levels lie.
-    static constexpr Accuracy rough{1e-3, 1e-3, 1};
+    static constexpr Accuracy coarse{1e-3, 1e-3, 1};
 
     /// Enough for energies with this tolerance.
     [[nodiscard]] static Accuracy for_energies(double tolerance) {
-        return {iteration_share * tolerance, iteration_share * rough.of_spacing, 1};
+        return {iteration_share * tolerance, iteration_share * coarse.of_spacing, 1};
     }
 
     /// Enough for radii too, which are linear in the error of a vector.
@@ -43,7 +43,7 @@ public:
         return accuracy;
     }
 
-    /// Of a grid that has room for so many levels and their guards.
+    /// The points of a grid that has room for so many levels and their guards.
     [[nodiscard]] static std::size_t least_points(std::size_t levels) {
         constexpr double triangles_per_level = 60;
         return static_cast<std::size_t>(
@@ -51,15 +51,16 @@ public:
     }
 
     /// From random vectors. The problem must outlive it.
-    MeshLevels(const Problem& problem, const PerimetricGrid& grid, double threshold, Index wanted)
+    PerimetricLevels(const Problem& problem, const PerimetricGrid& grid, double threshold,
+                     Index wanted)
         : problem_(&problem), threshold_(threshold), hamiltonian_(problem, grid), wanted_(wanted) {
         pairs_.vectors.resize(hamiltonian_.size(), block());
         randomize(0, 1);
     }
 
     /// From the levels of another grid or problem.
-    MeshLevels(const Problem& problem, const PerimetricGrid& grid, double threshold,
-               const MeshLevels& near)
+    PerimetricLevels(const Problem& problem, const PerimetricGrid& grid, double threshold,
+                     const PerimetricLevels& near)
         : problem_(&problem),
           threshold_(threshold),
           hamiltonian_(problem, grid),
@@ -86,8 +87,9 @@ public:
         constexpr double from_threshold = 1e-2;
         double top = -std::numeric_limits<double>::infinity();
         double spacing = std::numeric_limits<double>::infinity();
-        const auto allowed = [&](Index i, double energy, const auto& state) {
-            if (i == 0 && problem_->tick) problem_->tick();
+        // The absolute error that state i may keep. The states come in ascending order.
+        const auto allowed = [&](Index i, double energy, const Eigen::Ref<const Vector>& state) {
+            if (i == 0) report(problem_->progress);
             if (i < wanted_) {
                 top = energy;
                 spacing = precondition.spacing(state, energy);
@@ -105,25 +107,28 @@ public:
 
     /// Replaces the vectors from `first` on by random ones.
     void randomize(Index first, std::uint64_t seed) {
-        // They stay out of a core, which would take the first steps to leave.
-        const Eigen::ArrayXd potential = hamiltonian_.potential();
+        // An envelope keeps them out of a core, which the iteration would spend its first steps
+        // leaving.
+        const Vector& potential = hamiltonian_.potential();
         const double depth = std::abs(potential.minCoeff()) + std::pow(grid().outer, -2);
-        const Vector envelope = (1 + (potential / depth + 1).max(0)).square().inverse();
         Random random(seed);
-        for (Index i = first; i < pairs_.vectors.cols(); ++i)
-            pairs_.vectors.col(i) =
-                envelope.unaryExpr([&](double size) { return size * random.uniform(-1, 1); });
+        for (Index i = first; i < pairs_.vectors.cols(); ++i) {
+            for (Index k = 0; k < potential.size(); ++k) {
+                const double height = 1 + std::max(potential[k] / depth + 1, 0.0);
+                pairs_.vectors(k, i) = random.uniform(-1, 1) / (height * height);
+            }
+        }
     }
 
     /// From now on, wants the levels that are bound on this grid, up to so many.
     void want_bound(Index most) {
-        wanted_ = std::min(
-            {most, (pairs_.values.array() < threshold_).count(), pairs_.values.size() - 1});
+        most = std::min(most, pairs_.values.size() - 1);
+        for (wanted_ = 0; wanted_ < most && pairs_.values[wanted_] < threshold_;) ++wanted_;
     }
 
     [[nodiscard]] Index wanted() const { return wanted_; }
     [[nodiscard]] const PerimetricGrid& grid() const { return hamiltonian_.mesh().grid(); }
-    /// Of the wanted levels and their guards.
+    /// The energies of the wanted levels and their guards.
     [[nodiscard]] const Vector& energies() const { return pairs_.values; }
 
     /// By how much the walls may raise each of them, from the probability next to the walls.
@@ -131,35 +136,41 @@ public:
         // For a tail exp(-kappa x) that fills the layer, 3 walls cost this times the probability
         // over the squared width of the layer, or less.
         constexpr double pressure = 27;
-        constexpr double outer_layer = 0.12;
+        constexpr double outer_layer = 0.12;  // of the box
         constexpr double inner_layer = 0.06;
-        const auto& [points, inner, outer, scale] = grid();
-        const Eigen::ArrayXd x = hamiltonian_.mesh().nodes();
-        const auto layer = [&](const Eigen::ArrayXd& distance, double width) {
-            return Vector((distance < width).cast<double>() * pressure / (width * width));
+        const double inner = grid().inner;
+        const double outer = grid().outer;
+        const auto layer = [&](double distance, double share) {
+            const double width = share * (outer - inner);
+            return distance < width ? pressure / (width * width) : 0;
         };
-        Vector weights = layer(outer - x, outer_layer * (outer - inner));
-        if (inner > 0) weights += layer(x - inner, inner_layer * (outer - inner));
-        Vector of_triangles(hamiltonian_.size());
+        const Vector& x = hamiltonian_.mesh().nodes();
+        Vector weights(x.size());
+        for (Index i = 0; i < x.size(); ++i)
+            weights[i] = layer(outer - x[i], outer_layer) +
+                         (inner > 0 ? layer(x[i] - inner, inner_layer) : 0);
+        Vector errors = Vector::Zero(pairs_.vectors.cols());
         for_triangles(x.size(), [&](Index number, const Corners& nodes) {
-            of_triangles[number] = weights(nodes).mean();
+            const double weight = (weights[nodes[0]] + weights[nodes[1]] + weights[nodes[2]]) / 3;
+            for (Index i = 0; weight > 0 && i < errors.size(); ++i)
+                errors[i] += weight * pairs_.vectors(number, i) * pairs_.vectors(number, i);
         });
-        return pairs_.vectors.cwiseAbs2().transpose() * of_triangles;
+        return errors;
     }
 
-    [[nodiscard]] std::vector<std::shared_ptr<const Wave>> waves() const {
-        return mesh_waves(hamiltonian_, pairs_.vectors.leftCols(wanted_));
+    [[nodiscard]] std::vector<std::shared_ptr<const Wave>> wave_functions() const {
+        return perimetric_waves(hamiltonian_, pairs_.vectors.leftCols(wanted_));
     }
 
 private:
-    /// The wanted levels and their guards.
+    /// The number of wanted levels and guard vectors.
     [[nodiscard]] Index block() const { return wanted_ + std::max<Index>(2, wanted_ / 4); }
 
     const Problem* problem_;
     double threshold_;
     PerimetricHamiltonian hamiltonian_;
     Index wanted_;
-    Eigenpairs pairs_;
+    Eigensystem pairs_;
 };
 
 }  // namespace threebody::faddeev::detail

@@ -6,8 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include <Eigen/Eigenvalues>
-
+#include <threebody/faddeev/detail/pair/equation.hpp>
 #include <threebody/faddeev/detail/perimetric/hamiltonian.hpp>
 #include <threebody/numerics/parallel.hpp>
 
@@ -18,30 +17,35 @@ namespace threebody::faddeev::detail {
 class DimerChannel {
 public:
     /// `dimer` is its energy.
-    DimerChannel(const PerimetricHamiltonian& hamiltonian, const Survey& pair, double dimer)
+    DimerChannel(const PerimetricHamiltonian& hamiltonian, const AnalyzedPotential& pair,
+                 double dimer)
         : shapes_(hamiltonian.size()) {
         const LagrangeMesh& mesh = hamiltonian.mesh();
-        const Matrix wave = dimer_wave(pair, dimer, mesh);
+        const Matrix wave = dimer_on_mesh(pair, dimer, mesh);
         for_triangles(mesh.size(), [&](Index number, const Corners& nodes) {
             shapes_[number] = wave(nodes[1], nodes[0]) * hamiltonian.roots()[number];
         });
+        for (Index k = 0; k < mesh.size(); ++k)
+            layer(shapes_, k) = Vector(layer(shapes_, k)).stableNormalized();
         Matrix projected(mesh.size(), mesh.size());
-        for (Index k = 0; k < mesh.size(); ++k) layer(shapes_, k).stableNormalize();
         parallel_for(mesh.grid().points, [&](std::size_t node) {
             const auto k = static_cast<Index>(node);
-            projected.col(k) =
-                overlaps(hamiltonian(combination(Vector::Unit(mesh.size(), k))), mesh.size());
+            Vector state = Vector::Zero(shapes_.size());
+            layer(state, k) = layer(shapes_, k);
+            projected.col(k) = overlaps(hamiltonian(state), mesh.size());
         });
-        serially([&] { modes_.compute(projected); });
+        modes_ = eigensystem(projected);
     }
 
     /// The inverse of |H - energy| + shift on these states.
     [[nodiscard]] Vector solve(const Vector& residual, double energy, double shift) const {
-        const Vector parts =
-            modes_.eigenvectors().transpose() * overlaps(residual, modes_.eigenvalues().size());
-        return combination(
-            modes_.eigenvectors() *
-            (parts.array() / ((modes_.eigenvalues().array() - energy).abs() + shift)).matrix());
+        Matrix parts = inner_products(modes_.vectors, overlaps(residual, modes_.values.size()));
+        for (Index i = 0; i < parts.size(); ++i)
+            parts(i) /= std::abs(modes_.values[i] - energy) + shift;
+        const Matrix factors = matrix_product(modes_.vectors, parts);
+        Vector result = shapes_;
+        for (Index k = 0; k < factors.size(); ++k) layer(result, k) *= factors(k);
+        return result;
     }
 
 private:
@@ -52,43 +56,31 @@ private:
     }
 
     [[nodiscard]] Vector overlaps(const Vector& vector, Index points) const {
-        return Vector::NullaryExpr(
-            points, [&](Index k) { return layer(shapes_, k).dot(layer(vector, k)); });
-    }
-
-    [[nodiscard]] Vector combination(const Vector& factors) const {
-        Vector result = shapes_;
-        for (Index k = 0; k < factors.size(); ++k) layer(result, k) *= factors[k];
+        Vector result(points);
+        for (Index k = 0; k < points; ++k) result[k] = layer(shapes_, k).dot(layer(vector, k));
         return result;
     }
 
-    /// u(r) / r at the distances of the mesh, in the lower triangle, by inverse iteration.
-    [[nodiscard]] static Matrix dimer_wave(const Survey& pair, double dimer,
-                                           const LagrangeMesh& mesh) {
-        constexpr double ratio = 1.6;  // of the elements, and their phase
-        constexpr double phase = 1.5;
-        constexpr double detuning = 1e-5;
-        constexpr int iterations = 3;
-        const Axis axis(
-            pair.mesh(Survey::Coordinate::pair, mesh.grid().outer, ratio, phase, dimer));
-        const BandFactors factors(axis.kinetic() + axis.multiplication(pair, pair.panels()),
-                                  (1 + detuning) * dimer);
-        Vector u = axis.roots();
-        for (int step = 0; step < iterations; ++step) u = factors.solve(u).stableNormalized();
+    /// u(r) / r at the distances of the mesh, in the lower triangle.
+    [[nodiscard]] static Matrix dimer_on_mesh(const AnalyzedPotential& pair, double dimer,
+                                              const LagrangeMesh& mesh) {
+        constexpr double ratio = 1.6;  // of neighbouring elements
+        constexpr double phase = 1.5;  // in one element
+        const PairEquation equation(pair, pair.mesh(AnalyzedPotential::Coordinate::pair,
+                                                    mesh.grid().outer, ratio, phase, dimer));
+        const Vector u = equation.wave(dimer);
         Matrix values(mesh.size(), mesh.size());
         for (Index i = 0; i < mesh.size(); ++i) {
-            Axis::Place place{};
             for (Index j = 0; j <= i; ++j) {
                 const double r = (mesh.nodes()[i] + mesh.nodes()[j]) / 2;
-                place = axis.place(r, place.element);
-                values(i, j) = axis.values(u, place.element).dot(element().values(place.at)) / r;
+                values(i, j) = equation.axis().value(u, r) / r;
             }
         }
         return values;
     }
 
-    Vector shapes_;  ///< each layer is a unit vector
-    Eigen::SelfAdjointEigenSolver<Matrix> modes_;
+    Vector shapes_;      ///< each layer is a unit vector, and one of the states
+    Eigensystem modes_;  ///< of H between the states
 };
 
 /// An approximate inverse of H - energy, which is positive.
@@ -99,30 +91,23 @@ private:
 class PerimetricPreconditioner {
 public:
     /// `threshold` is the lowest two-body energy, or 0. The Hamiltonian must outlive it.
-    PerimetricPreconditioner(const PerimetricHamiltonian& hamiltonian, const Survey& pair,
-                             double threshold)
+    PerimetricPreconditioner(const PerimetricHamiltonian& hamiltonian,
+                             const AnalyzedPotential& pair, double threshold)
         : hamiltonian_(&hamiltonian),
           threshold_(threshold),
           well_depth_(std::abs(hamiltonian.potential().minCoeff())),
           metric_ratios_(hamiltonian.size()),
           multiplicity_roots_(hamiltonian.size()) {
-        // The model has the volume x + typical and the metric 3 x / (x + typical).
         const LagrangeMesh& mesh = hamiltonian.mesh();
         const double typical = mesh.grid().scale / 2;
-        const Eigen::ArrayXd x = mesh.nodes();
-        const Eigen::ArrayXd volume = mesh.weights().array() * (x + typical);
-        const Matrix slopes = (3 * x * mesh.weights().array()).sqrt().matrix().asDiagonal() *
-                              mesh.slopes() * volume.rsqrt().matrix().asDiagonal();
-        serially([&] {
-            const Eigen::SelfAdjointEigenSolver<Matrix> model(Matrix(slopes.transpose() * slopes));
-            energies_ = model.eigenvalues().cast<float>();
-            modes_ = model.eigenvectors().cast<float>();
-        });
+        diagonalize_model(mesh, typical);
         for_triangles(mesh.size(), [&](Index number, const Corners& nodes) {
-            const Eigen::Array3d corners = x(nodes);
-            metric_ratios_[number] =
-                (Metric(pair_distances(corners)).squares * (corners + typical) / corners).mean() /
-                3;
+            const Triple x = at_corners(mesh.nodes(), nodes);
+            const Metric metric(pair_distances(x));
+            double sum = 0;
+            for (std::size_t i = 0; i < 3; ++i)
+                sum += metric.squares[i] * (x[i] + typical) / (free_metric * x[i]);
+            metric_ratios_[number] = sum / 3;
             multiplicity_roots_[number] = std::sqrt(multiplicity(nodes));
         });
         constexpr double long_box = 5;  // scales
@@ -138,9 +123,11 @@ public:
     [[nodiscard]] Vector operator()(const Vector& residual, const Eigen::Ref<const Vector>& state,
                                     double energy) const {
         const double shift = spacing_below(channel_ ? 0 : threshold_, state, energy);
-        const Eigen::ArrayXd heights = (hamiltonian_->potential().array() - energy).max(0);
+        // They turn the model into the true diagonal of H - energy, with its metric and its core.
         const Vector scales =
-            (metric_ratios_.array() * (1 + heights / (shift + well_depth_))).rsqrt();
+            (metric_ratios_.array() *
+             (1 + (hamiltonian_->potential().array() - energy).max(0) / (shift + well_depth_)))
+                .rsqrt();
         const SymmetricCube& cube = hamiltonian_->cube();
         MatrixOf<float> modal = along_all_axes(
             cube.spread<float>(residual.cwiseProduct(scales).cwiseQuotient(multiplicity_roots_)),
@@ -151,7 +138,7 @@ public:
                 energies_.array() +
                 (energies_[line % points] + energies_[line / points] + static_cast<float>(shift));
         }
-        Vector result = cube.picked(along_all_axes<float>(std::move(modal), modes_.transpose()))
+        Vector result = cube.picked(along_all_axes(std::move(modal), transposed_modes_))
                             .cwiseProduct(scales)
                             .cwiseProduct(multiplicity_roots_);
         if (channel_) result += channel_->solve(residual, energy, spacing(state, energy));
@@ -159,8 +146,25 @@ public:
     }
 
 private:
-    /// Twice the kinetic energy in a well, and the depth near a continuum, as far as the box
-    /// allows.
+    /// Along each coordinate, the model has the volume x + typical and the metric 3 x / (x +
+    /// typical).
+    void diagonalize_model(const LagrangeMesh& mesh, double typical) {
+        const Vector& x = mesh.nodes();
+        const Vector& weights = mesh.weights();
+        Matrix slopes = mesh.slopes();
+        for (Index j = 0; j < mesh.size(); ++j) {
+            for (Index i = 0; i < mesh.size(); ++i)
+                slopes(i, j) *=
+                    std::sqrt(free_metric * x[i] * weights[i] / (weights[j] * (x[j] + typical)));
+        }
+        const Eigensystem model = eigensystem(inner_products(slopes, slopes));
+        energies_ = model.values.cast<float>();
+        modes_ = model.vectors.cast<float>();
+        transposed_modes_ = modes_.transpose();
+    }
+
+    /// The spacing of the levels: twice the kinetic energy in a well, and near a continuum the
+    /// distance from it, though no less than the box allows.
     [[nodiscard]] double spacing_below(double continuum, const Eigen::Ref<const Vector>& state,
                                        double energy) const {
         const double kinetic = energy - hamiltonian_->potential().dot(state.cwiseAbs2());
@@ -173,7 +177,8 @@ private:
     Vector metric_ratios_;  ///< of the true metric to the model's
     Vector multiplicity_roots_;
     VectorOf<float> energies_;  ///< of the model along one coordinate
-    MatrixOf<float> modes_;
+    FloatMatrix modes_;
+    FloatMatrix transposed_modes_;
     std::optional<DimerChannel> channel_;
 };
 

@@ -42,7 +42,7 @@ public:
           widest_(box),
           count_(std::move(count)),
           box_(problem, dimer),
-          plan_{box_.likely_depth(goal.states), std::log(wall_pressure / goal.tolerance) / 2},
+          plan_{box_.likely_depth(goal.states), std::log(wall_safety / goal.tolerance) / 2},
           reachable_(static_cast<Index>(goal.states)) {}
 
     /// Throws NotConverged if the tolerance or a level is out of reach.
@@ -54,7 +54,7 @@ public:
         if (more_ && std::cmp_less(wanted(), goal_.states)) throw TooWide();
     }
 
-    /// The best that were reached.
+    /// The best estimates that were reached.
     [[nodiscard]] std::vector<Estimate> levels() const {
         std::vector<Estimate> result;
         for (Index i = 0; i < estimated(); ++i) {
@@ -65,8 +65,8 @@ public:
         return result;
     }
 
-    [[nodiscard]] std::vector<std::shared_ptr<const Wave>> waves() const {
-        return levels_->waves();
+    [[nodiscard]] std::vector<std::shared_ptr<const Wave>> wave_functions() const {
+        return levels_->wave_functions();
     }
 
     [[nodiscard]] bool more_levels() const { return more_; }
@@ -74,23 +74,26 @@ public:
 
     /// How the energies move if the problem is changed a little.
     [[nodiscard]] std::vector<double> shifts(const Problem& variant) const {
-        MeshLevels other(variant, levels_->grid(), threshold_, *levels_);
-        other.solve(MeshLevels::for_energies(goal_.tolerance));
-        const Vector change = other.energies().head(wanted()) - levels_->energies().head(wanted());
-        return {change.begin(), change.end()};
+        PerimetricLevels other(variant, levels_->grid(), threshold_, *levels_);
+        other.solve(PerimetricLevels::for_energies(goal_.tolerance));
+        std::vector<double> result;
+        for (Index i = 0; i < wanted(); ++i)
+            result.push_back(other.energies()[i] - levels_->energies()[i]);
+        return result;
     }
 
 private:
     /// A wall where a level has fallen by exp(-decay) moves it by about exp(-2 decay). This factor
     /// keeps that well below the tolerance.
-    static constexpr double wall_pressure = 60;
+    static constexpr double wall_safety = 60;
     static constexpr double walls_share = 0.1;   ///< of the tolerance
     static constexpr double least_widening = 1;  ///< of the decay in one step
     static constexpr double most_widening = 3;
-    static constexpr double longer = 2.5;      ///< the most by which a box grows in a step
+    static constexpr double box_growth = 2.5;  ///< the most by which a box grows in a step
     static constexpr double growth = 1.17;     ///< of the points, from mesh to mesh
     static constexpr double least_growth = 3;  ///< points
 
+    /// What is known of the state above the wanted levels.
     enum class Verdict : unsigned char { bound, unbound, needs_points, needs_room };
 
     [[nodiscard]] Index wanted() const { return levels_->wanted(); }
@@ -101,17 +104,18 @@ private:
     [[nodiscard]] double outer() const { return levels_->grid().outer; }
 
     /// Solves on a grid. The wanted levels are then those that are bound on it.
-    void move_to(const PerimetricGrid& grid, MeshLevels::Accuracy accuracy) {
+    void move_to(const PerimetricGrid& grid, PerimetricLevels::Accuracy accuracy) {
         if (grid.points > PerimetricGrid::max_points)
             throw NotConverged("the perimetric mesh has reached its limit");
-        MeshLevels next = levels_ ? MeshLevels(*problem_, grid, threshold_, *levels_)
-                                  : MeshLevels(*problem_, grid, threshold_, reachable_);
+        PerimetricLevels next = levels_ ? PerimetricLevels(*problem_, grid, threshold_, *levels_)
+                                        : PerimetricLevels(*problem_, grid, threshold_, reachable_);
         next.solve(accuracy);
         next.want_bound(reachable_);
         levels_ = std::move(next);
     }
 
-    /// Adopts a plan if its box is allowed. If not, only so many levels are followed from now on.
+    /// Adopts a plan if its box is allowed. If not, only `otherwise` levels are followed from now
+    /// on.
     void replan(const PerimetricBox::Plan& plan, Index otherwise) {
         if (box_.grid(plan).outer < static_cast<double>(widest_) * box_.range()) {
             plan_ = plan;
@@ -121,18 +125,19 @@ private:
         levels_->want_bound(reachable_ = otherwise);
     }
 
-    /// Plans for the highest level. A depth below `doubt` may be the mesh's error.
-    void plan_for_levels(double doubt) {
+    /// Plans for the highest level. A depth below `uncertainty` may be the mesh's error.
+    void plan_for_levels(double uncertainty) {
         if (wanted() == 0) return;
         PerimetricBox::Plan plan = plan_;
-        plan.depth = std::max({depth(wanted() - 1), doubt, plan_.depth / (longer * longer)});
+        plan.depth =
+            std::max({depth(wanted() - 1), uncertainty, plan_.depth / (box_growth * box_growth)});
         replan(plan, wanted() - 1);
     }
 
     /// Plans for a longer box, in which to look at the state above the levels.
     void plan_more_room() {
         PerimetricBox::Plan plan = plan_;
-        plan.least_outer = longer * outer();
+        plan.least_outer = box_growth * outer();
         if (outer() < box_.free_length())
             plan.least_outer = std::min(plan.least_outer, box_.free_length());
         replan(plan, wanted());
@@ -146,8 +151,8 @@ private:
         constexpr double coarseness = 0.02;
         for (int attempt = 0; attempt < max_boxes; ++attempt) {
             PerimetricGrid grid = box_.grid(plan_);
-            grid.points = std::max(grid.points, MeshLevels::least_points(goal_.states));
-            move_to(grid, MeshLevels::rough);
+            grid.points = std::max(grid.points, PerimetricLevels::least_points(goal_.states));
+            move_to(grid, PerimetricLevels::coarse);
             const double planned = plan_.depth;
             plan_for_levels(-coarseness * threshold_);
             if (wanted() < reachable_ && outer() < box_.free_length()) {
@@ -179,15 +184,18 @@ private:
 
     /// The largest of the wanted levels' errors, in tolerances.
     [[nodiscard]] double worst(const Vector& errors) const {
-        const Vector relative =
-            errors.head(wanted()).cwiseQuotient(levels_->energies().head(wanted()));
-        return wanted() > 0 ? relative.cwiseAbs().maxCoeff() / goal_.tolerance : 0;
+        double largest = 0;
+        for (Index i = 0; i < wanted(); ++i)
+            largest = std::max(largest, std::abs(errors[i] / levels_->energies()[i]));
+        return largest / goal_.tolerance;
     }
 
+    /// Adds points, and room where the walls matter, until the levels and the state above them are
+    /// settled.
     void converge() {
         for (;;) {
             const Vector before = levels_->energies();
-            move_to(next_grid(), MeshLevels::for_energies(goal_.tolerance));
+            move_to(next_grid(), PerimetricLevels::for_energies(goal_.tolerance));
             const Vector walls = levels_->wall_errors();
             estimate_errors(before, walls);
             const Verdict next = judge_next();
@@ -208,23 +216,25 @@ private:
         }
     }
 
-    /// From the last two changes, as two meshes may agree by chance.
+    /// The errors come from the last two changes, as two meshes may agree by chance.
     void estimate_errors(const Vector& before, const Vector& walls) {
         // The ratio of two changes if the error falls like 1 / points.
         constexpr double slowest = 1 / growth;
-        const Vector energies = levels_->energies();
-        const auto padded = [&](Vector values) {
-            values.conservativeResizeLike(
-                Vector::Constant(energies.size(), std::numeric_limits<double>::max()));
-            return values;
+        const Vector& energies = levels_->energies();
+        // A state that is new on this mesh has no earlier value.
+        const auto known = [](const Vector& values, Index i) {
+            return i < values.size() ? values[i] : std::numeric_limits<double>::max();
         };
-        const Eigen::ArrayXd earlier = padded(changes_);
-        changes_ = (energies - padded(before)).cwiseAbs();
-        const Eigen::ArrayXd ratio =
-            (changes_.array() / (earlier + std::numeric_limits<double>::min())).min(slowest);
-        errors_ = (changes_.array() / (1 - ratio)).max(earlier / 2);
+        const Vector earlier = std::exchange(changes_, Vector(energies.size()));
+        errors_.resize(energies.size());
+        for (Index i = 0; i < energies.size(); ++i) {
+            changes_[i] = std::abs(energies[i] - known(before, i));
+            const double ratio = std::min(
+                changes_[i] / (known(earlier, i) + std::numeric_limits<double>::min()), slowest);
+            errors_[i] = std::max(changes_[i] / (1 - ratio), known(earlier, i) / 2);
+        }
         const Index next = wanted();
-        for (Index i = 0; i < next; ++i) errors_[i] += walls[i] + squeeze(depth(i));
+        for (Index i = 0; i < next; ++i) errors_[i] += walls[i] + confinement_shift(depth(i));
         // A further level may still come down through the highest.
         if (next > 0 && depth(next) > 0)
             errors_[next - 1] =
@@ -234,7 +244,7 @@ private:
 
     /// By how much the box raises a level of this depth if it is a plain halo. Where that hardly
     /// fits, the probability next to the wall does not show how much larger it would be.
-    [[nodiscard]] double squeeze(double depth) const {
+    [[nodiscard]] double confinement_shift(double depth) const {
         const double decay = std::sqrt(depth / free_metric) * outer();
         return 4 * std::max(depth, quarter_wave_energy(levels_->grid())) * std::exp(-2 * decay);
     }
@@ -256,11 +266,11 @@ private:
             return std::cmp_greater(count_(), wanted()) ? Verdict::bound : Verdict::unbound;
         if (outer() < box_.free_length()) return Verdict::needs_room;
         const double height = -depth(wanted()) / quarter_wave_energy(levels_->grid());
-        const double doubt = error / quarter_wave_energy(levels_->grid());
-        if (height + doubt < surely_bound) return Verdict::bound;
-        if (height - doubt > surely_free) return Verdict::unbound;
-        if (doubt > sharp) return Verdict::needs_points;
-        if (longer * outer() > static_cast<double>(widest_) * box_.range()) throw TooWide();
+        const double uncertainty = error / quarter_wave_energy(levels_->grid());
+        if (height + uncertainty < surely_bound) return Verdict::bound;
+        if (height - uncertainty > surely_free) return Verdict::unbound;
+        if (uncertainty > sharp) return Verdict::needs_points;
+        if (box_growth * outer() > static_cast<double>(widest_) * box_.range()) throw TooWide();
         return Verdict::needs_room;
     }
 
@@ -270,10 +280,12 @@ private:
         const Vector before = levels_->energies();
         const Index next = wanted();
         levels_->randomize(next, levels_->grid().points);
-        levels_->solve(MeshLevels::for_radii(goal_.tolerance));
-        const Vector fall = (before - levels_->energies()).cwiseAbs();
-        changes_.head(next + 1) += fall.head(next + 1);
-        errors_.head(next + 1) += fall.head(next + 1);
+        levels_->solve(PerimetricLevels::for_radii(goal_.tolerance));
+        for (Index i = 0; i <= next; ++i) {
+            const double fall = std::abs(before[i] - levels_->energies()[i]);
+            changes_[i] += fall;
+            errors_[i] += fall;
+        }
         return worst(errors_) <= 1 - reserved_share &&
                (more_ || (depth(next) < 0 && judge_next() == Verdict::unbound));
     }
@@ -286,7 +298,7 @@ private:
     PerimetricBox box_;
     PerimetricBox::Plan plan_;
     Index reachable_;  ///< the most levels that are followed
-    std::optional<MeshLevels> levels_;
+    std::optional<PerimetricLevels> levels_;
     Vector changes_;  ///< from the mesh before, of the levels and their guards
     Vector errors_;
     bool more_ = false;

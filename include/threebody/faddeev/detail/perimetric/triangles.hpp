@@ -7,39 +7,56 @@
 #include <cstdint>
 #include <vector>
 
-#include <threebody/faddeev/detail/rules.hpp>
+#include <threebody/faddeev/detail/basis/algebra.hpp>
 
 // The perimetric coordinates are x = r12 + r13 - r23 and its cyclic partners y and z, so that
 // r23 = (y + z) / 2. Each runs from 0 to infinity on its own.
 
 namespace threebody::faddeev::detail {
 
-/// The pair distances that face the three coordinates.
-[[nodiscard]] inline Eigen::Array3d pair_distances(const Eigen::Array3d& coordinates) {
-    const Eigen::Array3d& c = coordinates;
-    return {(c[1] + c[2]) / 2, (c[0] + c[2]) / 2, (c[0] + c[1]) / 2};
+/// A number for each of the three coordinates, or for each of the three sides.
+using Triple = std::array<double, 3>;
+
+[[nodiscard]] inline double product_of(const Triple& factors) {
+    return factors[0] * factors[1] * factors[2];
 }
 
-[[nodiscard]] inline double hyperradius(const Eigen::Array3d& distances) {
-    return std::sqrt(distances.square().sum() / 3);
+/// The pair distances that face the three coordinates.
+[[nodiscard]] inline Triple pair_distances(const Triple& coordinates) {
+    const auto [x, y, z] = coordinates;
+    return {(y + z) / 2, (x + z) / 2, (x + y) / 2};
+}
+
+[[nodiscard]] inline double hyperradius(const Triple& r) {
+    return std::sqrt((r[0] * r[0] + r[1] * r[1] + r[2] * r[2]) / 3);
 }
 
 /// The kinetic energy is this quadratic form in the derivatives by the three coordinates.
 struct Metric {
-    Eigen::Array3d squares;   ///< xx, yy, zz
-    Eigen::Array3d products;  ///< yz, xz, xy
+    Triple squares;   ///< xx, yy, zz
+    Triple products;  ///< yz, xz, xy
 
-    /// In the distances themselves, it is 1 on the diagonal, and off it half the cosine of the
-    /// angle between two sides.
-    explicit Metric(const Eigen::Array3d& r) {
-        const Eigen::Array3d cosines = (r.square().sum() - 2 * r.square()) * r / (2 * r.prod());
-        squares = 3 + 2 * cosines - cosines.sum();
-        products = cosines - 1;
+    /// At the pair distances r, times a factor. In the distances themselves, the form is 1 on the
+    /// diagonal, and off it half the cosine of the angle between two sides.
+    explicit Metric(const Triple& r, double factor = 1) {
+        const double sum = r[0] * r[0] + r[1] * r[1] + r[2] * r[2];
+        Triple cosines;
+        for (std::size_t i = 0; i < 3; ++i)
+            cosines[i] = (sum - 2 * r[i] * r[i]) * r[i] / (2 * product_of(r));
+        for (std::size_t i = 0; i < 3; ++i) {
+            squares[i] = factor * (3 + 2 * cosines[i] - (cosines[0] + cosines[1] + cosines[2]));
+            products[i] = factor * (cosines[i] - 1);
+        }
     }
 };
 
 /// The nodes of a triangle's three coordinates, ascending.
 using Corners = std::array<Index, 3>;
+
+/// The values at those nodes.
+[[nodiscard]] inline Triple at_corners(const Vector& values, const Corners& nodes) {
+    return {values[nodes[0]], values[nodes[1]], values[nodes[2]]};
+}
 
 /// How many points of the mesh are permutations of one triangle.
 [[nodiscard]] inline double multiplicity(const Corners& nodes) {
@@ -76,6 +93,7 @@ public:
         });
     }
 
+    /// From the triangles to all points.
     template <class T>
     [[nodiscard]] MatrixOf<T> spread(const Vector& values) const {
         MatrixOf<T> cube(points_, points_ * points_);
@@ -84,6 +102,7 @@ public:
         return cube;
     }
 
+    /// The reverse.
     template <class T>
     [[nodiscard]] Vector picked(const MatrixOf<T>& cube) const {
         Vector values(triangle_count(points_));

@@ -4,7 +4,7 @@
 #include <limits>
 #include <optional>
 
-#include <threebody/faddeev/detail/pair_solver.hpp>
+#include <threebody/faddeev/detail/pair/solver.hpp>
 
 namespace threebody::faddeev::detail {
 
@@ -16,10 +16,10 @@ struct PairProperties {
     PairProperties(const PairPotential& potential, double tolerance) {
         constexpr double share = 1e-2;  // of the trimers' tolerance
         constexpr double tightest = 1e-11;
-        const Survey survey(potential, pair_opacity);
-        range = survey.range();
+        const AnalyzedPotential analyzed(potential, pair_opacity);
+        range = analyzed.range();
         lowest =
-            refine_pair(survey, {.tolerance = std::max(share * tolerance, tightest), .states = 1},
+            refine_pair(analyzed, {.tolerance = std::max(share * tolerance, tightest), .states = 1},
                         std::nullopt, {})
                 .dimers;
     }
