@@ -52,19 +52,20 @@ void warn_of_cache(const std::string& cause) {
 
 CacheEntry::CacheEntry(const std::string& kind, const nlohmann::json& settings) {
     nlohmann::json key{{"version", THREEBODY_VERSION}, {kind, settings}};
-    path_ = cache_folder() / (kind + '-' + io::checksum({key.dump()}) + ".safetensors");
+    settings_ = key.dump();
+    path_ = cache_folder() / (kind + '-' + io::checksum({settings_}) + ".safetensors");
     key["sources"] = source_hash();
-    stamp_ = key.dump();
+    settings_and_sources_ = key.dump();
 }
 
 io::Tensors CacheEntry::load_or_make(const std::function<io::Tensors()>& make) const {
     if (std::optional<io::Tensors> file = load()) return std::move(*file);
     io::Tensors made = make();
-    made.set_text("settings", stamp_);
+    made.set_text("settings", settings_and_sources_);
+    std::string bytes = made.bytes();
+    write(bytes);
     // Through its bytes, so that it has the fingerprint that later runs will see.
-    io::Tensors file(made.bytes(), path_.string());
-    save(std::move(made));
-    return file;
+    return {std::move(bytes), path_.string()};
 }
 
 std::string CacheEntry::bytes() const {
@@ -82,14 +83,19 @@ std::string CacheEntry::bytes() const {
 std::optional<io::Tensors> CacheEntry::open(std::string bytes) const {
     if (bytes.empty()) return std::nullopt;
     io::Tensors file(std::move(bytes), path_.string() + " (delete it to start afresh)");
-    if (file.text("settings") != stamp_) return std::nullopt;
+    const std::string stamp = file.text("settings");
+    if (stamp != settings_ && stamp != settings_and_sources_) return std::nullopt;
     return file;
 }
 
 void CacheEntry::save(io::Tensors file) const {
     const DeferStop defer;
-    file.set_text("settings", stamp_);
-    std::string bytes = file.bytes();
+    file.set_text("settings", settings_);
+    write(file.bytes());
+}
+
+void CacheEntry::write(const std::string& bytes) const {
+    const DeferStop defer;
     try {
         if (cache_folder().empty()) throw std::runtime_error("there is no home folder");
         std::error_code error;
@@ -99,7 +105,7 @@ void CacheEntry::save(io::Tensors file) const {
         unsaved().erase(path_);
     } catch (const std::runtime_error& error) {
         warn_of_cache(error.what());
-        unsaved()[path_] = std::move(bytes);
+        unsaved()[path_] = bytes;
     }
 }
 

@@ -13,8 +13,7 @@ namespace support {
 /// A hash of the library's sources that train or search. The build makes it by hash_sources.cmake.
 [[nodiscard]] const char* source_hash();
 
-/// A model or checkpoint in $XDG_CACHE_HOME/threebody. It is named after its settings, and valid
-/// only for the `source_hash` that made it, so other code replaces it and leaves no stale file.
+/// A model or checkpoint in $XDG_CACHE_HOME/threebody. It is named after its settings.
 /// If the cache cannot be used, that is a warning, and the entry stays in memory for this run.
 /// Under MPI, only the root may make, save and discard.
 class CacheEntry {
@@ -22,7 +21,8 @@ public:
     /// The settings must cover all that the contents depend on, apart from the code.
     CacheEntry(const std::string& kind, const nlohmann::json& settings);
 
-    /// The stored file, or else the result of `make`, which it saves.
+    /// The stored file, or else the result of `make`, which it saves with the `source_hash`. A
+    /// build from other sources makes it anew.
     [[nodiscard]] threebody::io::Tensors load_or_make(
         const std::function<threebody::io::Tensors()>& make) const;
 
@@ -33,14 +33,17 @@ public:
     [[nodiscard]] std::string bytes() const;
     [[nodiscard]] std::optional<threebody::io::Tensors> open(std::string bytes) const;
 
-    /// Stamps the file with the settings and the hash, and writes it. A stop waits for that.
+    /// Writes a checkpoint, from which any later build goes on. A stop waits for that.
     void save(threebody::io::Tensors file) const;
 
     void discard() const;
 
 private:
+    void write(const std::string& bytes) const;
+
     threebody::io::Path path_;
-    std::string stamp_;
+    std::string settings_;
+    std::string settings_and_sources_;
 };
 
 }  // namespace support

@@ -161,6 +161,11 @@ TEST_CASE("a cached model is replaced if other sources made it") {
     file.write(path);
     CHECK(work.json(search)["test_loss"][0] == 7);
 
+    stamp.erase("sources");  // as release 0.1.0 wrote it
+    file.set_text("settings", stamp.dump());
+    file.write(path);
+    CHECK(work.json(search)["test_loss"][0] == 7);
+
     stamp["sources"] = "older";
     file.set_text("settings", stamp.dump());
     file.write(path);
