@@ -41,6 +41,20 @@ target_include_directories(other_tests PRIVATE ../examples)
 add_library(package_trimer OBJECT EXCLUDE_FROM_ALL package/trimer.cpp)
 target_link_libraries(package_trimer PRIVATE threebody_program threebody::compiled)
 
+# clang-tidy reads these in place of the many files of threebody::compiled and of the command. It gets
+# the solvers as header-only users do, and so also checks that they are inline.
+file(GLOB solver_sources CONFIGURE_DEPENDS ../src/*/*.cpp)
+add_library(solvers_as_one OBJECT EXCLUDE_FROM_ALL ${solver_sources})
+threebody_build_as_one(solvers_as_one)
+target_link_libraries(solvers_as_one PRIVATE threebody_program)
+if(TARGET threebody)
+  threebody_require(CLI11 2.1)
+  get_target_property(cli_sources threebody SOURCES)
+  add_library(command_as_one OBJECT EXCLUDE_FROM_ALL ${cli_sources})
+  threebody_build_as_one(command_as_one)
+  target_link_libraries(command_as_one PRIVATE threebody_support CLI11::CLI11)
+endif()
+
 # Each header as a file of its own. Build this target to check that they all compile alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ../include/*.hpp)
 add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)

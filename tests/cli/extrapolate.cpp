@@ -66,7 +66,7 @@ TEST_CASE("extrapolate recommends a value beside all the methods, and keeps its 
     CHECK(work.json(arguments + Words{"--threads", "1"})["methods"] == result["methods"]);
 }
 
-TEST_CASE("extrapolate has the numbers of the library's call") {
+TEST_CASE("extrapolate has the numbers of the library's call", "[same-build]") {
     const nlohmann::json methods = baker().json(small() + Words{"--networks", "300"})["methods"];
     const extrapolate::Extrapolation found = extrapolate::extrapolate_table(
         extrapolate::baker_table(Observable::energy).table,
