@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numbers>
 
+#include <threebody/numerics/bisect.hpp>
 #include <threebody/numerics/root.hpp>
 
 #include "support/check.hpp"

@@ -7,6 +7,7 @@
 #include <boost/math/constants/constants.hpp>
 
 #include <threebody/detail/trace.hpp>
+#include <threebody/numerics/bisect.hpp>
 #include <threebody/numerics/outcome.hpp>
 
 namespace threebody::detail {
@@ -100,15 +101,13 @@ private:
     void find_repulsive_zero(const Trace<Real>& trace, std::size_t cell) {
         const bool negative = is_negative(trace.y[cell]);
         // The growing wave has taken over after e_folds, so the zero lies before that.
-        Real low = 0;
-        Real high = std::min<Real>(length_, Real(e_folds<Real>));
-        for (int bit = 0; bit < 1.45 * e_folds<Real> + 8; ++bit) {
-            offset_ = (low + high) / 2;
-            const Real y =
-                hankel_advance(order_, trace.state(cell), trace.q[cell], Real(offset_ / root_))
-                    .state.y;
-            (is_negative(y) == negative ? low : high) = offset_;
-        }
+        const Real end = std::min<Real>(length_, Real(e_folds<Real>));
+        const auto has_crossed = [&](const Real& phase) {
+            const auto there =
+                hankel_advance(order_, trace.state(cell), trace.q[cell], Real(phase / root_));
+            return is_negative(there.state.y) != negative;
+        };
+        offset_ = bisect<Real>(has_crossed, {0, end}, end * Real(epsilon<Real> / 256)).high;
         repulsive_ = true;
         count_ = 1;
     }

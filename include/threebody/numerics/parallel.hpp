@@ -20,13 +20,28 @@ enum class Sharing : unsigned char {
     serial,    ///< All on this thread: for tasks that are quicker than waking another.
 };
 
+/// Refers to a task without its type, so that the loop below is compiled once and each task once.
+class TaskRef {
+public:
+    template <class Task>
+    TaskRef(const Task& task)
+        : task_(&task), call_([](const void* erased, std::size_t index) {
+              (*static_cast<const Task*>(erased))(index);
+          }) {}
+
+    void operator()(std::size_t index) const { call_(task_, index); }
+
+private:
+    const void* task_;
+    void (*call_)(const void*, std::size_t);
+};
+
 /// Runs task(0), ..., task(count - 1) on OpenMP's threads. The tasks must not depend on the thread
 /// count; then neither does the result. Inside a task everything runs on one thread, Eigen's
 /// products included, whose blocking would otherwise change with that count.
 /// If tasks throw, the exception of the lowest index reaches the caller.
-template <class Task>
-void parallel_for(std::size_t count, Task task,
-                  [[maybe_unused]] Sharing sharing = Sharing::balanced) {
+[[gnu::noinline]] inline void parallel_for(std::size_t count, TaskRef task,
+                                           [[maybe_unused]] Sharing sharing = Sharing::balanced) {
 #ifdef _OPENMP
     if (sharing != Sharing::serial && omp_get_max_threads() > 1) {
         std::exception_ptr error;
@@ -63,8 +78,7 @@ void parallel_for(std::size_t count, Task task,
 
 /// The same, with balanced sharing. The calling thread reports the finished share before each of
 /// its tasks, so no thread waits for a report. If `progress` throws, no further task starts.
-template <class Task>
-void parallel_for(std::size_t count, Task task, const Progress& progress) {
+inline void parallel_for(std::size_t count, TaskRef task, const Progress& progress) {
     const std::thread::id caller = std::this_thread::get_id();
     std::atomic<std::size_t> finished = 0;
     parallel_for(count, [&](std::size_t index) {

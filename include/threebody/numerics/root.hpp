@@ -18,22 +18,4 @@ namespace threebody::numerics {
     return std::midpoint(left, right);
 }
 
-struct Bracket {
-    double low;
-    double high;
-};
-
-/// Narrows a bracket of the point from which `is_above` holds, to this width or to neighbouring
-/// numbers. This is for a count, or for a root that may lie outside the bracket: the ends are never
-/// tried, and such a search stops at one of them.
-[[nodiscard]] inline Bracket bisect(const std::function<bool(double)>& is_above, Bracket bracket,
-                                    double width = 0) {
-    while (bracket.high - bracket.low > width) {
-        const double middle = std::midpoint(bracket.low, bracket.high);
-        if (middle == bracket.low || middle == bracket.high) break;
-        (is_above(middle) ? bracket.high : bracket.low) = middle;
-    }
-    return bracket;
-}
-
 }  // namespace threebody::numerics

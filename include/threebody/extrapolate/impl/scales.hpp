@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include <boost/math/special_functions/bessel.hpp>
-#include <boost/math/tools/roots.hpp>
 
 #include <threebody/extrapolate/scales.hpp>
+#include <threebody/numerics/bisect.hpp>
 
 namespace threebody::extrapolate {
 
@@ -16,14 +16,13 @@ namespace detail {
 /// order of the lowest hyperspherical harmonic. The matrix is tridiagonal, and t lies below its
 /// spectrum exactly if all pivots of p^2 - t are positive (Sturm's criterion).
 [[nodiscard]] inline double least_square_momentum(double order, int states) {
-    const auto side = [&](double t) {
+    const auto is_above = [&](double t) {
         double pivot = order + 1 - t;
         for (int n = 1; n < states && pivot > 0; ++n)
             pivot = 2 * n + order + 1 - t - n * (n + order) / pivot;
-        return pivot > 0 ? 1.0 : -1.0;
+        return pivot <= 0;
     };
-    namespace tools = boost::math::tools;
-    return tools::bisect(side, 0.0, order + 2, tools::eps_tolerance<double>()).first;
+    return numerics::bisect(is_above, {0, order + 2}).low;
 }
 
 }  // namespace detail

@@ -9,7 +9,7 @@
 #include <threebody/faddeev/detail/pair/table_errors.hpp>
 #include <threebody/faddeev/detail/pair/waves.hpp>
 #include <threebody/faddeev/dimer.hpp>
-#include <threebody/numerics/root.hpp>
+#include <threebody/numerics/bisect.hpp>
 
 namespace threebody::faddeev {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <threebody/faddeev/detail/basis/algebra.hpp>
-#include <threebody/numerics/root.hpp>
+#include <threebody/numerics/bisect.hpp>
 
 namespace threebody::faddeev::detail {
 

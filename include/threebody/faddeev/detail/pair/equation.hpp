@@ -8,7 +8,7 @@
 
 #include <threebody/faddeev/detail/basis/axis.hpp>
 #include <threebody/faddeev/detail/potential/analyzed_potential.hpp>
-#include <threebody/numerics/root.hpp>
+#include <threebody/numerics/bisect.hpp>
 
 namespace threebody::faddeev::detail {
 
