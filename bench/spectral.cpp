@@ -18,7 +18,10 @@ using namespace threebody::spectral;
 
 namespace {
 
-const MarchenkoPastur noise(0.75);
+const MarchenkoPastur& noise() {
+    static const MarchenkoPastur law(0.75);
+    return law;
+}
 
 void add_flows() {
     for (const Box& box : {Box(), Box{{-0.2, 0, 32}, {0, 0.05, 32}, {0, 0.01, 32}}}) {
@@ -26,8 +29,8 @@ void add_flows() {
         const std::string name = fmt::format("region:{}", cells);
         add_on_both({name,
                      [=] {
-                         return [box, scales = noise_scales(noise, 2000)] {
-                             benchmark::DoNotOptimize(symmetric_region(noise, box, scales));
+                         return [box, scales = noise_scales(noise(), 2000)] {
+                             benchmark::DoNotOptimize(symmetric_region(noise(), box, scales));
                          };
                      },
                      static_cast<double>(cells)},
@@ -45,9 +48,9 @@ void add_flows() {
         const std::string name = fmt::format("flow/{}", word);
         add({name,
              [=] {
-                 return [options, starts = box.centres(), scales = noise_scales(noise, 2000)] {
+                 return [options, starts = box.centres(), scales = noise_scales(noise(), 2000)] {
                      for (const Couplings& start : starts)
-                         benchmark::DoNotOptimize(flow(noise, start, scales, options));
+                         benchmark::DoNotOptimize(flow(noise(), start, scales, options));
                  };
              },
              60});

@@ -117,6 +117,7 @@ void print_table() {
 
 void add(const Timing& timing) {
     suite().timings[timing.name] = timing;
+    // NOLINTNEXTLINE(readability-redundant-string-cstr): Google Benchmark 1.7 takes no string
     benchmark::RegisterBenchmark(timing.name.c_str(),
                                  [timing](benchmark::State& state) {
 #ifdef _OPENMP

@@ -34,5 +34,6 @@ target_link_libraries(threebody_compiled PRIVATE $<BUILD_INTERFACE:threebody_pro
 
 # Most of a file's time goes into Eigen, Boost and CLI11, so the files of a target are compiled together.
 function(threebody_build_as_one target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endfunction()

@@ -15,8 +15,7 @@ template <class Real>
 [[nodiscard]] Output npy_output(threebody::io::Path name, std::span<const Real> values,
                                 std::size_t columns) {
     std::string bytes = threebody::io::npy_header<Real>(values.size() / columns, columns);
-    bytes.append(static_cast<const char*>(static_cast<const void*>(values.data())),
-                 values.size_bytes());
+    bytes.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
     return bytes_output(std::move(name), std::move(bytes));
 }
 

@@ -57,9 +57,8 @@ nlohmann::json training_key(const TrainingSettings& settings) {
     nlohmann::json json = settings.json();
     if (!settings.data.empty()) {
         const search::Array<> array = own_potentials(settings);
-        const std::string_view bytes(
-            static_cast<const char*>(static_cast<const void*>(array.data())),
-            array.size() * sizeof(float));
+        const std::string_view bytes(reinterpret_cast<const char*>(array.data()),
+                                     array.size() * sizeof(float));
         json["data"] = {array.shape(0), array.shape(1), io::checksum({bytes})};
     }
     return json;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <numbers>
 #include <string>
 #include <vector>
 
@@ -60,12 +61,13 @@ double mean_distance(const Values& a, const Values& b) {
 }  // namespace
 
 TEST_CASE("Figs. 1 to 3 show the potentials") {
-    CHECK(test::error(Figure("fig01_steps").column("edges", "R2").back(), 0.6 / std::sqrt(2)) <
-          1e-15);
+    CHECK(test::error(Figure("fig01_steps").column("edges", "R2").back(),
+                      0.6 / std::numbers::sqrt2) < 1e-15);
 
     const Figure shell("fig02_delta_shell");
     Values expected = shell.column("map", "y");
-    for (double& y : expected) y = y < 0.4 / std::sqrt(2) ? 0 : std::min(0.0, std::sqrt(2) * y - 1);
+    for (double& y : expected)
+        y = y < 0.4 / std::numbers::sqrt2 ? 0 : std::min(0.0, std::numbers::sqrt2 * y - 1);
     CHECK(mean_distance(shell.column("map", "regularised"), expected) < 1e-15);
 
     const Values potential = Figure("fig03_potentials").column("", "u10");

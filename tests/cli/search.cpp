@@ -179,9 +179,10 @@ TEST_CASE("the hash of the sources follows the code that trains, and no other") 
         const io::Path path = work / ("headers/" + header);
         std::filesystem::create_directories(path.parent_path());
         io::write_file(path, test::contents(work / "hash.cpp"));  // which it has not held before
-        REQUIRE(work.execute({"cmake", "-DHEADERS=" + work / "headers", "-DOUTPUT=hash.cpp", "-P",
-                              TEST_DATA "/../../examples/support/hash_sources.cmake"})
-                    .status == 0);
+        REQUIRE(
+            work.execute({"cmake", "-DHEADERS=" + work / "headers", "-DOUTPUT=hash.cpp", "-P",
+                          std::string(TEST_DATA) + "/../../examples/support/hash_sources.cmake"})
+                .status == 0);
         return test::contents(work / "hash.cpp");
     };
     work.write("hash.cpp", "");

@@ -28,7 +28,8 @@ void check_stops(const test::Workspace& work, const std::string& command, int si
     INFO(command);
     CHECK(since_signal.seconds() < generous_seconds);
     CHECK(outcome.signal == signal);
-    CHECK(outcome.out + outcome.error == "");
+    CAPTURE(outcome.out, outcome.error);
+    CHECK((outcome.out + outcome.error).empty());
 }
 
 /// Long enough for the command to be at its work.

@@ -38,6 +38,8 @@ public:
     Outcome execute(const Words& command, const std::string& input = "",
                     const std::function<void(pid_t)>& meanwhile = {}) const;
 
+    // NOLINTBEGIN(modernize-use-nodiscard): a test may run a command only for its files
+
     /// Runs the threebody command.
     Outcome run(const Words& arguments, const std::string& input = "") const;
 
@@ -60,6 +62,8 @@ public:
 
     /// Starts the command, and sends it a signal as soon as it has kept such a file.
     Outcome interrupt(const Words& arguments, const std::string& prefix, int signal) const;
+
+    // NOLINTEND(modernize-use-nodiscard)
 
 private:
     support::Folder folder_;

@@ -8,6 +8,7 @@
 #include <threebody/io/basis_table.hpp>
 #include <threebody/io/data_matrix.hpp>
 #include <threebody/io/model_file.hpp>
+#include <threebody/io/npy.hpp>
 #include <threebody/io/radial_table.hpp>
 #include <threebody/io/search_file.hpp>
 

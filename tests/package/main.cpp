@@ -7,6 +7,7 @@
 #include <threebody/coupling.hpp>
 #include <threebody/lc_loss.hpp>
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): poles.cpp defines it
 std::vector<double> poles_of_inverse_square(double strength);
 
 int main() {

@@ -121,9 +121,8 @@ private:
 }
 
 [[nodiscard]] inline const char* name(Method method) {
-    return method == Method::faddeev      ? "faddeev"
-           : method == Method::perimetric ? "perimetric"
-                                          : "automatic";
+    if (method == Method::automatic) return "automatic";
+    return method == Method::faddeev ? "faddeev" : "perimetric";
 }
 
 /// The case, and its levels side by side.

@@ -53,9 +53,12 @@ std::optional<Settings> parse(std::span<char*> words) {
         if (word == "--all") {
             settings.all = true;
         } else if (word == "--method") {
-            if (++i == words.size() || !read(words[i], settings.method)) return std::nullopt;
-        } else if (++numbers > 2 || !read(word, numbers == 1 ? settings.first : settings.count)) {
-            return std::nullopt;
+            ++i;
+            if (i == words.size() || !read(words[i], settings.method)) return std::nullopt;
+        } else {
+            ++numbers;
+            if (numbers > 2 || !read(word, numbers == 1 ? settings.first : settings.count))
+                return std::nullopt;
         }
     }
     return settings.count > 0 ? std::optional(settings) : std::nullopt;

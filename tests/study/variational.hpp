@@ -59,6 +59,7 @@ struct Lengths {
 /// Draws the exponents of basis functions.
 class Proposals {
 public:
+    // NOLINTNEXTLINE(cert-msc51-cpp): a test repeats its draws
     explicit Proposals(const Lengths& lengths) : lengths_(lengths) {}
 
     /// Mostly a variation of a function in the basis, and otherwise a new one.

@@ -82,19 +82,15 @@ struct DimerCommand {
         const std::size_t count = std::min(most_waves, pair.waves.size());
         const std::vector<support::Column> waves = dimer_wave_columns(pair.waves, count);
         const std::vector<double>& radii = waves.front().values;
-        const auto visible = [](const support::Column& wave) {
-            const double least = 0.01 * std::ranges::max(wave.values);
-            return [least](double u) { return std::abs(u) > least; };
-        };
         double first = radii.back();
         double last = 0;
         for (const support::Column& wave : std::span(waves).subspan(1)) {
-            const auto& u = wave.values;
-            first = std::min(
-                first, *(radii.begin() + (std::ranges::find_if(u, visible(wave)) - u.begin())));
-            last =
-                std::max(last, *(radii.rbegin() +
-                                 (std::find_if(u.rbegin(), u.rend(), visible(wave)) - u.rbegin())));
+            const double least_visible = 0.01 * std::ranges::max(wave.values);
+            for (std::size_t i = 0; i < radii.size(); ++i) {
+                if (std::abs(wave.values[i]) <= least_visible) continue;
+                first = std::min(first, radii[i]);
+                last = std::max(last, radii[i]);
+            }
         }
         plot.width = 1500;
         plot.script = "set multiplot layout 1,2\n" + plot.script +

@@ -18,10 +18,11 @@ using namespace threebody;
 
 namespace {
 
-const std::map<std::string, faddeev::Method> trimer_methods{
-    {"automatic", faddeev::Method::automatic},
-    {"faddeev", faddeev::Method::faddeev},
-    {"perimetric", faddeev::Method::perimetric}};
+std::map<std::string, faddeev::Method> trimer_methods() {
+    return {{"automatic", faddeev::Method::automatic},
+            {"faddeev", faddeev::Method::faddeev},
+            {"perimetric", faddeev::Method::perimetric}};
+}
 
 void add_waves(Report& report, const std::string& file, const faddeev::Trimers& found) {
     support::ProgressBar bar("Sampling");
@@ -73,7 +74,7 @@ struct TrimerCommand {
         support::ProgressBar bar("Solving");
         const auto progress = [&](double share) { bar.update(share); };
         faddeev::TrimerOptions chosen = options;
-        chosen.method = trimer_methods.at(method);
+        chosen.method = trimer_methods().at(method);
         if (force_width)
             chosen.three_body = faddeev::gaussian_force(target ? 1 : force_strength, *force_width);
         try {
@@ -175,7 +176,7 @@ void add_trimer(CLI::App& app) {
     command
         .add_option("--method", trimer->method,
                     "The discretisation; use the other as a cross-check")
-        ->check(CLI::IsMember(trimer_methods));
+        ->check(CLI::IsMember(trimer_methods()));
     auto* width = command
                       .add_option("--three-body-width", trimer->force_width,
                                   "Add the force W = STRENGTH exp(-(R / WIDTH)^2)")

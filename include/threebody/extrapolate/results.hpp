@@ -75,6 +75,7 @@ struct Extrapolation {
 
     /// Calls visitor(result) with the DetailedResult of a method, and returns what that does.
     template <class Visitor>
+    // NOLINTNEXTLINE(modernize-use-nodiscard): a visitor may return nothing
     decltype(auto) visit(Method method, Visitor visitor) const {
         switch (method) {
             case Method::isu:

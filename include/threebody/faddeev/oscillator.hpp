@@ -73,10 +73,9 @@ struct NonlocalPotential {
 [[nodiscard]] inline std::vector<double> oscillator_frequencies(double range, double hbar2_over_m) {
     const double unit = hbar2_over_m / (range * range);
     const double decade = std::pow(10, std::floor(std::log10(unit)));
-    const double step = decade * (unit < 1.6 * decade   ? 1
-                                  : unit < 3.5 * decade ? 2.5
-                                  : unit < 7 * decade   ? 5
-                                                        : 10);
+    double step = 10 * decade;
+    for (const auto& [below, round] : {std::pair{7.0, 5.0}, {3.5, 2.5}, {1.6, 1.0}})
+        if (unit < below * decade) step = round * decade;
     std::vector<double> frequencies;
     for (int steps = 4; steps <= 16; ++steps) frequencies.push_back(steps * step);
     return frequencies;

@@ -54,10 +54,8 @@ namespace detail {
                                     : pole(channel - 1) * (1 + 1e-15);
     const double high = pole(channel) * (1 - 1e-15);
     // For a huge ratio, the root lies within rounding of a pole.
-    return (excess(low) <= 0    ? low
-            : excess(high) >= 0 ? high
-                                : numerics::root(excess, low, high)) -
-           4;
+    if (excess(low) <= 0) return low - 4;
+    return (excess(high) >= 0 ? high : numerics::root(excess, low, high)) - 4;
 }
 
 /// 61 hyperradii that show those channels for this 1/a: from |a| / 400 to 25 |a|, or from 1/20 to

@@ -32,7 +32,7 @@ namespace threebody::io {
     numerics::require(grid.is_object() && grid["steps"].is_number() &&
                           grid["log_range"].is_number() && grid["log_range"] > 0,
                       path.string(),
-                      ": it must be JSON with \"steps\" and a positive \"log_range\"");
+                      R"(: it must be JSON with "steps" and a positive "log_range")");
     numerics::require(grid["steps"] == steps, path.string(), ": it has ", grid["steps"],
                       " steps, but ", array.string(), " has ", steps, "; correct or delete it");
     return grid["log_range"].get<double>();

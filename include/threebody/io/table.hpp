@@ -120,7 +120,7 @@ public:
         std::vector<Field> columns;
         for (std::size_t i = 0; i < width_; ++i) {
             if (numeric[i]) columns.push_back(field(i));
-            if (!numeric[i] && notes && (filled[i] || !field(i).name.empty()))
+            if (!numeric[i] && notes != nullptr && (filled[i] || !field(i).name.empty()))
                 notes->push_back(
                     numerics::text("column ", i + 1, " holds no numbers, and is left out"));
         }

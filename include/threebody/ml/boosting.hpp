@@ -65,7 +65,7 @@ public:
           test_(std::move(test)),
           options_(options),
           random_(random) {
-        Rows<>& targets = training_.targets;
+        const Rows<>& targets = training_.targets;
         numerics::require(targets.rows() >= 2 && test_.targets.rows() >= 1 &&
                               targets.cols() == test_.targets.cols(),
                           "Booster: it needs two training rows and one test row, of equal length");

@@ -24,7 +24,7 @@ inline constexpr int packet_size = packet::packet_traits<T>::size;
 
 /// Whether `erf` takes lanes of `T`.
 template <class T>
-inline constexpr bool has_lane_erf = packet::packet_traits<T>::HasErf;
+inline constexpr bool has_lane_erf = packet::packet_traits<T>::HasErf != 0;
 
 /// `Registers` SIMD registers of `T`, treated as one number.
 template <class T, int Registers>

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include <threebody/faddeev/three_body_force.hpp>
 #include <threebody/numerics/checks.hpp>
@@ -23,6 +24,31 @@ namespace detail {
     return {trimers(potential, options, numerics::unknown_stage_of(progress)), strength};
 }
 
+/// Keeps the trial strengths inside a bracket or, until there is one, within a growing stride.
+class StrengthBracket {
+public:
+    explicit StrengthBracket(double first_stride) : stride_(first_stride) {}
+
+    /// A level that lies too high has too much of the repulsive force.
+    void narrow(double strength, bool too_high) { (too_high ? high_ : low_) = strength; }
+
+    [[nodiscard]] bool is_closed() const { return std::isfinite(high_ - low_); }
+
+    /// The strength to try after `last`, as near to the proposal as is safe.
+    [[nodiscard]] double next(double last, double proposal) {
+        if (is_closed())
+            return proposal > low_ && proposal < high_ ? proposal : std::midpoint(low_, high_);
+        constexpr double growth = 3;
+        const double stride = std::exchange(stride_, growth * stride_);
+        return std::clamp(proposal, last - stride, last + stride);
+    }
+
+private:
+    double stride_;
+    double low_ = -std::numeric_limits<double>::infinity();
+    double high_ = std::numeric_limits<double>::infinity();
+};
+
 /// Newton's method for the strength, safeguarded by a bracket. The slope is that of Hellmann and
 /// Feynman, and the first solves are coarse. The potential must be exact and go to 0; `threshold`
 /// is its lowest dimer, or 0.
@@ -31,13 +57,13 @@ namespace detail {
                                      const Progress& progress) {
     constexpr int max_steps = 60;
     constexpr int max_open_steps = 12;  // before there is a bracket
-    constexpr double stride_growth = 3;
     constexpr double coarse_tolerance = 1e-3;
     constexpr double near = 0.02;  // of the wanted depth; from there on, the full tolerance
-    constexpr double infinity = std::numeric_limits<double>::infinity();
-    double low = -infinity;
-    double high = infinity;
-    double stride = 0;  // the longest step without a bracket
+    const double stride =
+        potential.hbar2_over_m / std::pow(range(potential) / 4, 2) / options.three_body(0);
+    numerics::require(stride > 0 && std::isfinite(stride),
+                      "tune_three_body: the force must be positive at R = 0");
+    StrengthBracket bracket(stride);
     double strength = 0;
     TunedForce found;
     TrimerOptions trial = options;
@@ -52,27 +78,17 @@ namespace detail {
         if (close || (bound && std::abs(excess) < near * (threshold - energy)))
             trial.tolerance = options.tolerance;
         if (!bound || std::abs(excess) > found.levels[level].error)
-            (excess > 0 ? high : low) = strength;
+            bracket.narrow(strength, excess > 0);
+        if (!bracket.is_closed() && step > max_open_steps) break;
 
         // The wave number of the level is more nearly linear in the strength than its energy is.
-        double next = -infinity;
+        double proposal = -std::numeric_limits<double>::infinity();
         if (bound) {
             const double depth = threshold - found.levels[level].energy;
-            next = strength + 2 * (depth - std::sqrt(depth * (threshold - energy))) /
-                                  found.waves[level].mean(options.three_body);
+            proposal = strength + 2 * (depth - std::sqrt(depth * (threshold - energy))) /
+                                      found.waves[level].mean(options.three_body);
         }
-        if (stride == 0)
-            stride =
-                potential.hbar2_over_m / std::pow(range(potential) / 4, 2) / options.three_body(0);
-        numerics::require(stride > 0 && std::isfinite(stride),
-                          "tune_three_body: the force must be positive at R = 0");
-        if (std::isfinite(high - low)) {
-            strength = next > low && next < high ? next : std::midpoint(low, high);
-        } else {
-            if (step > max_open_steps) break;
-            strength = std::clamp(next, strength - stride, strength + stride);
-            stride *= stride_growth;
-        }
+        strength = bracket.next(strength, proposal);
     }
     found.failure = "no strength of the three-body force gives this energy";
     return found;

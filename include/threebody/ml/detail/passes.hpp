@@ -156,6 +156,23 @@ void backward(const Layer<Real>& layer, const Real* delta, const Real* slopes, R
     });
 }
 
+/// Sums the deltas of a task's rows over its positions and samples. Rows may share a bias.
+template <class Real>
+THREEBODY_INLINE void sum_bias_gradients(const Shape& shape, const Share& share,
+                                         const MatrixPairs<Real>& pairs, Index width,
+                                         Real* biases) {
+    using V = Lanes<Real>;
+    for (Index o = share.first_row; o < share.end_row; ++o) {
+        V sum(Real(0));
+        for (Index p = 0; p < pairs.count; ++p) {
+            const Real* row = pairs.left + p * pairs.left_step + o * width;
+            for (Index j = 0; j < width; j += tile_width<Real>) sum = sum + load<V>(row + j);
+        }
+        Real& bias = biases[o < shape.biases ? o : o % shape.biases];
+        bias = total(sum) + (o < shape.biases ? 0 : bias);
+    }
+}
+
 /// Calls update(offset, gradient) once for each run of lanes in the layer's parameters, from
 /// several threads. Only the first `samples` columns of `delta` may differ from zero.
 template <class Real, class Update>
@@ -202,16 +219,7 @@ void differentiate(const Layer<Real>& layer, const Real* input, const Real* delt
         } else {
             dot_rows(pairs, share.first_row, share.end_row, shape.inputs, partial, stride);
         }
-        Real* biases = partial + layer.bias_offset() - first;
-        for (Index o = share.first_row; o < share.end_row; ++o) {
-            V sum(Real(0));
-            for (Index p = 0; p < pairs.count; ++p) {
-                const Real* row = pairs.left + p * pairs.left_step + o * width;
-                for (Index j = 0; j < width; j += tile_width<Real>) sum = sum + load<V>(row + j);
-            }
-            Real& bias = biases[o < shape.biases ? o : o % shape.biases];
-            bias = total(sum) + (o < shape.biases ? 0 : bias);
-        }
+        sum_bias_gradients(shape, share, pairs, width, partial + layer.bias_offset() - first);
     });
     for (Index i = 0; i < collected; i += tile_width<Real>) {
         V gradient = load<V>(&scratch(0, i));

@@ -151,6 +151,7 @@ private:
     THREEBODY_INLINE void stop_lanes(const Coefficients& at) {
         const V zero(0.0);
         const V distance = Equations::boundary_distance(u_, at.scale);
+        // NOLINTNEXTLINE(misc-const-correctness): it changes in some of the schemes
         V beyond = if_less(distance, V(-error()), active_, zero);
         if constexpr (Equations::status_at_boundary == Status::singular) {
             if (options_.phase_only) {

@@ -205,7 +205,7 @@ private:
     [[nodiscard]] static bool binds_spurious(const Problem& problem) {
         constexpr double barrier = 16;
         const AnalyzedPotential* force = problem.analyzed_three_body;
-        return force && std::ranges::any_of(force->panels(), [&](double r) {
+        return force != nullptr && std::ranges::any_of(force->panels(), [&](double r) {
                    // The edges of the panels may miss the peak by a factor of 2.
                    return r > 0 && 2 * r * r * (*force)(r) < -barrier;
                });

@@ -32,7 +32,8 @@ public:
         Vectors sources;
         for (const State& state : cluster) {
             states.push_back(equation.to_modes(state.coefficients, scales.cwiseInverse()));
-            sources.push_back(Amplitudes(scales.cwiseProduct(scales)).cwiseProduct(states.back()));
+            sources.emplace_back(
+                Amplitudes(scales.cwiseProduct(scales)).cwiseProduct(states.back()));
         }
         const Matrix gram = overlap_matrix(states, states);
         const Matrix couplings = overlap_matrix(states, sources);

@@ -43,7 +43,10 @@ public:
         const Matrix in_y = to_dense(grid_.y.kinetic());
         // One list of jobs, with the long ones first, keeps all threads busy.
         parallel_for(2 * waves_.size() + exchanges_.size(), [&](std::size_t job) {
-            if (job >= 2 * waves_.size()) return add_arcs(job - 2 * waves_.size(), arc_density);
+            if (job >= 2 * waves_.size()) {
+                add_arcs(job - 2 * waves_.size(), arc_density);
+                return;
+            }
             PartialWave& wave = waves_[job / 2];
             const auto w = static_cast<Index>(job / 2);
             if (job % 2 == 1) {

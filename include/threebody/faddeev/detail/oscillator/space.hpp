@@ -70,7 +70,8 @@ private:
     /// therefore never mixes in.
     [[nodiscard]] static double root_weight(Index channel) {
         const Index n = channel + 1;
-        return std::sqrt(1 + (n % 3 == 0 ? 0 : n % 3 == 1 ? 2 : -2) / static_cast<double>(n));
+        if (n % 3 == 0) return 1;
+        return std::sqrt(1 + (n % 3 == 1 ? 2 : -2) / static_cast<double>(n));
     }
 
     /// The amplitudes of a hyperangular mode on the pair's quanta. It is an eigenvector of the

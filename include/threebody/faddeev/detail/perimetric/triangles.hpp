@@ -60,7 +60,8 @@ using Corners = std::array<Index, 3>;
 
 /// How many points of the mesh are permutations of one triangle.
 [[nodiscard]] inline double multiplicity(const Corners& nodes) {
-    return nodes[0] == nodes[2] ? 1 : nodes[0] == nodes[1] || nodes[1] == nodes[2] ? 3 : 6;
+    if (nodes[0] == nodes[2]) return 1;
+    return nodes[0] == nodes[1] || nodes[1] == nodes[2] ? 3 : 6;
 }
 
 /// The number of triangles whose nodes are all below this one.

@@ -124,6 +124,7 @@ struct Tail {
     constexpr double collapsing_origin = -0.2;  // a pair collapses from -1/4, three bodies earlier
     constexpr double collapsing = -1e12;        // a million radians, which no mesh holds
     constexpr double hiding_opacity = 30;       // exp(-30) of a wave is lost in its rounding
+    // NOLINTNEXTLINE(modernize-use-ranges): the walk below needs the vector's own iterators
     const auto failure = std::find_if(scan.rbegin(), scan.rend(), [&](const Point& point) {
         return !(point.strength() > (&point == scan.data() ? collapsing_origin : collapsing));
     });

@@ -64,7 +64,8 @@ private:
         if (force && force->range() * static_cast<double>(Box::compact) < pair.range())
             return false;
         return -dimer_ * pair.range() * pair.range() > compact_dimer ||
-               (force && -force->bottom().u * force->range() * force->range() > deep_force);
+               (force != nullptr &&
+                -force->bottom().u * force->range() * force->range() > deep_force);
     }
 
     void faddeev_first() {

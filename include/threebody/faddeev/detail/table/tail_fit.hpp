@@ -228,7 +228,8 @@ private:
     [[nodiscard]] std::size_t find_start() const {
         const std::size_t last = rows_.size() - 1;
         std::size_t extreme = last;
-        for (std::size_t i = last; i-- > 0 && rows_.r[i] > 0;) {
+        for (std::size_t i = last; i-- > 0;) {
+            if (rows_.r[i] <= 0) break;
             const double margin = noise_margin * std::max(rows_.noise[i], rows_.noise[extreme]);
             const double gain = std::copysign(1.0, rows_.v[extreme] - rows_.v[last]) *
                                 (rows_.v[i] - rows_.v[extreme]);
