@@ -14,7 +14,7 @@
 
 // POSIX leaves this to the program, and only some systems declare it.
 extern "C" {
-extern char** environ;
+extern char** environ;  // NOLINT(readability-redundant-declaration)
 }
 
 namespace support {

@@ -132,9 +132,13 @@ private:
         for (double r = first; r < last + step || radii.size() < 12;) {
             radii.push_back(r);
             const double stretch = std::max(r / size_, has_core_ ? 0 : 0.2);
-            r += step * (spacing == 0   ? std::max(1.0, std::floor(stretch / 8) * 4)
-                         : spacing == 1 ? stretch
-                                        : std::max(1.0, stretch / 1.5) * random_.uniform(0.6, 1.4));
+            if (spacing == 0) {
+                r += step * std::max(1.0, std::floor(stretch / 8) * 4);
+            } else {
+                r += step * (spacing == 1
+                                 ? stretch
+                                 : std::max(1.0, stretch / 1.5) * random_.uniform(0.6, 1.4));
+            }
         }
     }
 

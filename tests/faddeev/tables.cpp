@@ -100,7 +100,10 @@ TEST_CASE("A table gives the dimer of the function that it samples") {
 }
 
 TEST_CASE("A jump in a table makes no well beside it") {
-    const PairPotential steps{[](double r) { return r < 0.705 ? 1e8 : r < 1.705 ? -4 : 0; }};
+    const PairPotential steps{[](double r) {
+        if (r < 0.705) return 1e8;
+        return r < 1.705 ? -4.0 : 0.0;
+    }};
     const PairPotential table = test::sampled(steps, 0, 3, 301, false);
     for (int i = 0; i < 3000; ++i) REQUIRE(table.v(i / 1000.0 + 1e-4) >= -4 - 1e-6);
     CHECK(dimers(table).levels.size() == 1);
@@ -138,9 +141,10 @@ TEST_CASE("Placeholders deep in a core change nothing") {
         [&](double r) { return r < 0.5 ? 1e99 : v(r); },
         [&](double r) { return r == 0 ? 1e4 : std::min(v(r), 1e4); },
         [&](double r) { return v(std::max(r, 0.02)); },
-        [&](double r) { return r == 0    ? 0
-                               : r < 0.1 ? 1e99
-                                         : std::min(v(r), 1e8); }};
+        [&](double r) {
+            if (r == 0) return 0.0;
+            return r < 0.1 ? 1e99 : std::min(v(r), 1e8);
+        }};
     for (const auto& rows : padded) {
         const InterpolatedTable table = even_table(rows, 0, 0.02, 401, 1);
         CHECK(table.placeholders > 0);

@@ -190,7 +190,8 @@ TEST_CASE("Trimers have the same bits on any number of threads") {
 
 TEST_CASE("What the solver cannot do is a failure or a refusal", "[slow]") {
     const auto wall = [](double r) {
-        return r < 0.7 ? std::numeric_limits<double>::infinity() : r < 1.7 ? -2.6 : 0;
+        if (r < 0.7) return std::numeric_limits<double>::infinity();
+        return r < 1.7 ? -2.6 : 0;
     };
     CHECK(!trimers({wall}).converged());
     const Trimers none = trimers(scaled(model("unitary").potential(), 0.5));

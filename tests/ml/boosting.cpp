@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 
 #include <threebody/ml/boosting.hpp>
 #include <threebody/ml/pca.hpp>
@@ -17,7 +18,7 @@ namespace {
 /// Sums of twelve sine waves of falling amplitude. The last column is always 0.
 Rows<> waves(Index rows, Index columns, Random random) {
     Rows<> data = Rows<>::Zero(rows, columns);
-    const Eigen::ArrayXf x = Eigen::ArrayXf::LinSpaced(columns, 3.14159265F, 0);
+    const Eigen::ArrayXf x = Eigen::ArrayXf::LinSpaced(columns, std::numbers::pi_v<float>, 0);
     for (Index i = 0; i < rows; ++i) {
         for (int k = 1; k <= 12; ++k) {
             data.row(i) += (static_cast<float>(random.normal(1, std::pow(0.6, k))) *

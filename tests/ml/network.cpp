@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <vector>
 
@@ -29,7 +30,7 @@ auto record_in(Network<double>& gradient) {
 }
 
 double plain_gelu(double x) {
-    return x * std::erfc(-x / std::sqrt(2)) / 2;
+    return x * std::erfc(-x / std::numbers::sqrt2) / 2;
 }
 
 /// Checks up to about `samples` derivatives of each weight matrix and bias against central
@@ -210,7 +211,7 @@ TEST_CASE("fit finds the mean, the median or the quantiles, as its loss asks") {
         CHECK(std::abs(at_one(0, 1) - second) < 0.07);
     };
     check(SquareLoss(), 2, 2, 0);
-    check(AbsoluteLoss(), 2, 1 + std::log(2), std::log(2) - 1);
+    check(AbsoluteLoss(), 2, 1 + std::numbers::ln2, std::numbers::ln2 - 1);
     check(QuantileLoss{{0.25F, 0.75F}}, 1, 1 - std::log(0.75), 1 - std::log(0.25));
     CHECK_REFUSES("1 inputs and 3 targets",
                   fit(perceptron({1, 3}), x, y, SquareLoss(), {}, random));

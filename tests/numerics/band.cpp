@@ -47,9 +47,9 @@ TEST_CASE("Band factors count the eigenvalues below a shift, and solve like dens
         const Vector values = threebody::numerics::eigensystem(to_dense(band)).values;
         const Vector right = random_matrix(random, size, 1);
         for (Index below = 0; below <= size; ++below) {
-            const double shift = below == 0      ? values[0] - 1
-                                 : below == size ? values[size - 1] + 1
-                                                 : (values[below - 1] + values[below]) / 2;
+            const double lower = below == 0 ? values[0] - 2 : values[below - 1];
+            const double upper = below == size ? values[size - 1] + 2 : values[below];
+            const double shift = (lower + upper) / 2;
             const BandFactors factors(band, shift);
             CHECK(factors.count() == below);
             const Vector exact =
