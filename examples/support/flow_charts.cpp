@@ -34,12 +34,12 @@ std::string plot_dimensions(const std::string& dataset) {
 
 std::vector<Column> trajectory_curves(const Spectrum& spectrum, Scheme scheme,
                                       const Trajectory& path) {
-    std::vector<Column> columns{{"x", each(path.points, &Point::scale)},
-                                {"z", each(path.points, &Point::z)},
-                                {"eta", each(path.points, &Point::eta)}};
+    std::vector<Column> columns{{"x", each(path.points, &threebody::spectral::Point::scale)},
+                                {"z", each(path.points, &threebody::spectral::Point::z)},
+                                {"eta", each(path.points, &threebody::spectral::Point::eta)}};
     std::vector<Couplings> plain;
     std::vector<Couplings> bars;
-    for (const Point& point : path.points) {
+    for (const threebody::spectral::Point& point : path.points) {
         plain.push_back(point.couplings);
         bars.push_back(barred(spectrum, scheme, point).value_or(Couplings{NAN, NAN, NAN}));
     }
@@ -55,7 +55,7 @@ std::vector<Column> trajectory_curves(const Spectrum& spectrum, Scheme scheme,
 }
 
 Plot potential_panel(const std::string& name, Scheme scheme, const Trajectory& path) {
-    const std::vector<Point>& points = path.points;
+    const std::vector<threebody::spectral::Point>& points = path.points;
     const double minimum = field_scale(scheme, points.front().couplings);
     const double reach = minimum > 0 && std::isfinite(minimum) ? 1.5 * minimum : 1;
     const std::vector<double> fields = spaced(-reach, reach, 201);
@@ -65,8 +65,10 @@ Plot potential_panel(const std::string& name, Scheme scheme, const Trajectory& p
     for (const double share : {0.0, 0.04, 0.12, 0.25, 0.5, 1.0}) {
         const double wanted =
             points.front().scale * std::pow(points.back().scale / points.front().scale, share);
-        const Point& point = *std::ranges::min_element(
-            points, {}, [&](const Point& other) { return std::abs(other.scale - wanted); });
+        const threebody::spectral::Point& point =
+            *std::ranges::min_element(points, {}, [&](const threebody::spectral::Point& other) {
+                return std::abs(other.scale - wanted);
+            });
         panel.data[0].columns.push_back(
             {fmt::format("U{}", ++number), each(fields, [&](double field) {
                  return effective_potential(scheme, point.couplings, field);

@@ -68,7 +68,7 @@ void add_fixed_point(Report& report, const std::optional<FixedPoint>& point, boo
 
 void add_trajectory(Report& report, const FlowAnalysis& found, Scheme scheme) {
     const Trajectory& path = found.trajectory;
-    const spectral::Point& last = path.points.back();
+    const threebody::spectral::Point& last = path.points.back();
     const std::optional<Couplings> bars = barred(*found.spectrum, scheme, last);
     report.results["trajectory"] = {{"status", name(path.status)},
                                     {"scale", last.scale},

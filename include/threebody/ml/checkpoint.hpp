@@ -10,7 +10,8 @@ namespace threebody::ml {
 /// arguments, ends in the same bits as one that was never stopped.
 template <class State>
 struct Checkpoint {
-    State start{};                             ///< empty for a new job
+    // With `start{}`, g++ 12 wrongly warns the callers of an uninitialized read.
+    State start = State();                     ///< empty for a new job
     std::function<void(const State&)> save{};  ///< if set, it is called after each step
 };
 
