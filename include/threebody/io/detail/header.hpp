@@ -125,8 +125,14 @@ private:
         const bool across =
             is_ordered() && std::ranges::min(x_) >= 0 && !is_on_grid() && (word || x_[0] < x_[1]);
         const bool labelled = body_.has_row_names() || is_monotonic(body_.column(lead()));
-        return labelled && x_.size() + 1 >= columns &&
-               x_.size() + (word ? 1 : 0) == cells_.size() && (counts_columns() || across);
+        const auto is_assignment = [](std::string_view cell) {  // such as hw=15
+            const std::size_t sign = cell.find('=');
+            return sign < cell.size() && is_value(cell.substr(sign + 1));
+        };
+        const std::size_t numbers =
+            x_.size() + static_cast<std::size_t>(std::ranges::count_if(cells_, is_assignment));
+        return labelled && numbers + 1 >= columns && numbers + (word ? 1 : 0) == cells_.size() &&
+               (counts_columns() || across);
     }
 
     [[nodiscard]] bool is_axis(const Numbers& y) const {
