@@ -7,6 +7,8 @@
 #include <limits>
 #include <span>
 
+#include <threebody/numerics/ieee.hpp>
+
 namespace threebody::numerics {
 
 /// A function near a point x0: y(x) (x / x0)^power is the sum of taylor[k] (x - x0)^k.

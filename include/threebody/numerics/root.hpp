@@ -6,6 +6,8 @@
 
 #include <boost/math/tools/toms748_solve.hpp>
 
+#include <threebody/numerics/ieee.hpp>
+
 namespace threebody::numerics {
 
 /// The zero of a function that changes its sign in a bracket, to rounding.

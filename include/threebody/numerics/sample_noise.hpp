@@ -9,6 +9,8 @@
 #include <span>
 #include <vector>
 
+#include <threebody/numerics/ieee.hpp>
+
 // How far the rows of a table are from the function that they sample, judged from the rows alone.
 
 namespace threebody::numerics {
