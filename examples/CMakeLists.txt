@@ -19,6 +19,7 @@ add_custom_command(OUTPUT ${hash_source} DEPENDS ${library_headers} support/hash
   COMMAND ${CMAKE_COMMAND} -DHEADERS=${library_folder} -DOUTPUT=${hash_source}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/support/hash_sources.cmake)
 target_sources(threebody_support PRIVATE ${hash_source})
+set_source_files_properties(${hash_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(threebody_support PUBLIC .)
 target_link_libraries(threebody_support PUBLIC threebody_program threebody::compiled ${fmt_target})
 target_compile_definitions(threebody_support PUBLIC THREEBODY_VERSION="${PROJECT_VERSION}")

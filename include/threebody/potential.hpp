@@ -17,10 +17,10 @@ namespace detail {
 /// Throws unless all values are finite, and names the first that is not.
 template <class Real>
 void require_finite(std::span<const Real> values, const char* function) {
-    if (all_finite(values.data(), values.size())) return;
+    if (numerics::all_finite(values.data(), values.size())) return;
     for (std::size_t i = 0; i < values.size(); ++i) {
-        require(is_finite(values[i]), function, ": the value of step ", i + 1, " is ", values[i],
-                ", but must be finite");
+        numerics::require(numerics::is_finite(values[i]), function, ": the value of step ", i + 1,
+                          " is ", values[i], ", but must be finite");
     }
 }
 
