@@ -108,7 +108,7 @@ TEST_CASE("So they do in the Faddeev equation", "[slow]") {
                        hooke_levels(states), 0);
 }
 
-TEST_CASE("The rare gases have their levels", "[slow]") {
+TEST_CASE("The rare gases have their levels", "[slow][sanitize]") {
     check_energies(trimers(argon), argon_levels, 1e-5);
     check_energies(trimers(morse_well(29.36, 2.088, 3.091, 1.68641)),
                    {-50.084149, -34.202109, -32.56225}, 1e-5);
@@ -208,7 +208,7 @@ TEST_CASE("The jump of a deep square well does not stop the waves from convergin
               mesh.levels.at(i).error);
 }
 
-TEST_CASE("A narrow three-body force shapes the mesh", "[slow]") {
+TEST_CASE("A narrow three-body force shapes the mesh", "[slow][sanitize]") {
     // So deep inside the pair potential, its levels are those of R alone, shifted by 3 V(0).
     const PairPotential volkov = model("volkov").potential();
     const auto force = gaussian_force(-1.4e6, 0.03);

@@ -63,7 +63,7 @@ TEST_CASE("At unitarity the tower is endless") {
     CHECK(error(tower.levels[2].energy / tower.levels[3].energy, 515.035) < 1e-5);
 }
 
-TEST_CASE("All waves agree with correlated Gaussians", "[slow]") {
+TEST_CASE("All waves agree with correlated Gaussians", "[slow][sanitize]") {
     check_levels(trimers(model("volkov").potential()), 1e-6, {{-8.46488578, 1e-8, 1.7392448}});
     check_levels(trimers(model("volkov").potential(), {.states = 1, .l_max = 2}), 1e-6,
                  {{-8.463742, 1e-8, 0}});
@@ -71,7 +71,7 @@ TEST_CASE("All waves agree with correlated Gaussians", "[slow]") {
                  {{-8.25268, 1e-5, 1.68084}});
 }
 
-TEST_CASE("Helium has two levels", "[slow]") {
+TEST_CASE("Helium has two levels", "[slow][sanitize]") {
     const Trimers all = trimers(model("lm2m2").potential(), {.tolerance = 1e-4});
     check_levels(all, 1e-4, {{-0.126408, 2e-6, 6.3250}, {-0.00227126, 3e-8, 60.381}});
     CHECK((all.levels.size() == 2 && !all.more_levels));
